@@ -12,6 +12,7 @@ nav:
   - Guides:
       - scenarios.md
       - data.md
+      - tables.md
       - studies.md
       - policies.md
       - pages.md
