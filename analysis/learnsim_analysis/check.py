@@ -9,8 +9,8 @@ from rich.console import RenderableType
 from learnsim.scenario.outlook import Outlook
 from learnsim.scenario.scenario import GoalSpec, ProcessSpec, Scenario
 from learnsim.world.cursor import drawing_on_tables
-from learnsim_analysis.layout import prose, spaced, table
-from learnsim_analysis.wording import listed, number
+from learnsim_analysis.text.layout import prose, spaced, table
+from learnsim_analysis.text.wording import listed, number
 
 Spec = TypeVar("Spec", GoalSpec, ProcessSpec)
 

@@ -11,7 +11,7 @@ import learnsim
 from learnsim.scheduling.job import REASONS
 from learnsim_analysis.explain import explain, explain_job
 from learnsim_analysis.explain.causes import causes
-from learnsim_analysis.wording import Times, because
+from learnsim_analysis.text.wording import Times, because
 from sample_runs import crowded, dated, unused
 from small_worlds import small
 

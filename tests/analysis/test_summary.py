@@ -4,9 +4,9 @@ import pytest
 from rich.console import Console
 
 import learnsim
-from learnsim_analysis.readings import against_last_value
-from learnsim_analysis.summary import summary
-from learnsim_analysis.wording import listed, number
+from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.summary import summary
+from learnsim_analysis.text.wording import listed, number
 from sample_runs import HOSTILE, crowded, dated, hostile, unused
 from small_worlds import small
 

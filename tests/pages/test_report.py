@@ -10,7 +10,7 @@ import learnsim
 from learnsim_analysis.explain import explain
 from learnsim_analysis.report import bars, report
 from learnsim_analysis.report.story import story
-from learnsim_analysis.wording import because, number
+from learnsim_analysis.text.wording import because, number
 
 PLOT = "Bokeh.documents[0].roots()[0]"
 

@@ -6,7 +6,7 @@ from learnsim_analysis.cli import main
 from learnsim_analysis.report import report
 from learnsim_analysis.report.verdict import verdict
 from learnsim_analysis.studies import compare, open_sweep, sweep
-from learnsim_analysis.wording import number
+from learnsim_analysis.text.wording import number
 
 QUICK = {"overrides": {"duration": 60}, "jobs": 0}
 

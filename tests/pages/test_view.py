@@ -15,11 +15,11 @@ import tomli_w
 from playwright.sync_api import expect
 
 import learnsim
-from learnsim_analysis.view.controls import Controls, speeds
-from learnsim_analysis.view.panels import panels
-from learnsim_analysis.view.server import serve
-from learnsim_analysis.view.watched import MOST_ROWS, Watched
-from learnsim_analysis.wording import number
+from learnsim_analysis.live.controls import Controls, speeds
+from learnsim_analysis.live.panels import panels
+from learnsim_analysis.live.server import serve
+from learnsim_analysis.live.watched import MOST_ROWS, Watched
+from learnsim_analysis.text.wording import number
 
 LEARNSIM = [sys.executable, "-c", "from learnsim_analysis.cli import main; main()"]
 

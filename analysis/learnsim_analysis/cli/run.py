@@ -29,7 +29,7 @@ def run(
 
     from learnsim.entity.simulate import simulate
     from learnsim_analysis.cli.compiling import compiling_announced
-    from learnsim_analysis.summary import summary
+    from learnsim_analysis.text.summary import summary
 
     try:
         with compiling_announced(), progress_bar(f"Simulating {scenario.name}") as progress:

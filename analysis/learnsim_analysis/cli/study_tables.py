@@ -10,7 +10,7 @@ from learnsim_analysis.studies.comparison import Comparison
 from learnsim_analysis.studies.design import shown
 from learnsim_analysis.studies.plan import described
 from learnsim_analysis.studies.result import Sweep
-from learnsim_analysis.wording import counted, number
+from learnsim_analysis.text.wording import counted, number
 
 MOST_ROWS = 60
 BEST = 10

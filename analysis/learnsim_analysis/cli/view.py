@@ -18,7 +18,7 @@ def view(
     plugins: Plugins = None,
 ) -> None:
     """Watch a run in the browser, step by step. The page is served on 127.0.0.1."""
-    from learnsim_analysis.view.server import serve
+    from learnsim_analysis.live.server import serve
 
     def ready(address: str) -> None:
         say(f"The live page is at {address}\nCtrl-C stops it.")

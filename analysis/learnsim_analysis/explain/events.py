@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from learnsim_analysis.wording import Times
+from learnsim_analysis.text.wording import Times
 
 TURNS = ("peak", "trough")
 USAGE = ("surge", "slump")

@@ -5,7 +5,7 @@ from math import isnan
 from typing import Any
 
 from learnsim_analysis.explain.causes import causes
-from learnsim_analysis.wording import Times, because, counted, listed, number
+from learnsim_analysis.text.wording import Times, because, counted, listed, number
 
 _MEASURES = {
     "adjust": "the error on the newest mismatch",

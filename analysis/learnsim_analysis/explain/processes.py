@@ -12,9 +12,10 @@ from learnsim.results.run import Run
 from learnsim_analysis.explain.causes import causes
 from learnsim_analysis.explain.events import TURNS, USAGE, event_sentence
 from learnsim_analysis.explain.jobs import explain_job, request, result, title, waiting
-from learnsim_analysis.lookup import on_table, process_row, settings_of
-from learnsim_analysis.readings import against_last_value, waited_by_reason
-from learnsim_analysis.wording import Moment, Times, because, counted, listed, number, percent
+from learnsim_analysis.queries.scenario import on_table, process_row, settings_of
+from learnsim_analysis.queries.tables import waited_by_reason
+from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.wording import Moment, Times, because, counted, listed, number, percent
 
 MOST_EVENTS = 12
 RECENT_EVENTS = 3

@@ -4,12 +4,12 @@ import shlex
 from typing import Any
 
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import policy_of
+from learnsim_analysis.queries.scenario import policy_of
 from learnsim_analysis.report.scenario_file import scenario_file
 from learnsim_analysis.report.story import story
 from learnsim_analysis.report.tables import MOST_ROWS, table
 from learnsim_analysis.report.timeline import timeline
-from learnsim_analysis.wording import WAIT_PLACES, percent
+from learnsim_analysis.text.wording import WAIT_PLACES, percent
 
 _COLUMNS = (
     "process level uses error raw_error last_value_error jobs work mean_wait staleness neurons dendrites"

@@ -1,8 +1,8 @@
 """What happened in a run, in a few sentences."""
 
 from learnsim.results.run import Run
-from learnsim_analysis.readings import waited_by_reason
-from learnsim_analysis.wording import Times, because, counted, listed, number, percent
+from learnsim_analysis.queries.tables import waited_by_reason
+from learnsim_analysis.text.wording import Times, because, counted, listed, number, percent
 
 
 def story(run: Run) -> list[str]:

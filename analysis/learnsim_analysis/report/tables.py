@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from learnsim_analysis.wording import number
+from learnsim_analysis.text.wording import number
 
 MOST_ROWS = 5000
 

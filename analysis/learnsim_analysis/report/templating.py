@@ -4,8 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from learnsim_analysis import wording
 from learnsim_analysis.plots import style
+from learnsim_analysis.text import wording
 
 _JINJA = Environment(
     loader=PackageLoader("learnsim_analysis", "."),

@@ -18,7 +18,7 @@ from learnsim.world.recorded import SECONDS
 from learnsim_analysis.explain import explain_job
 from learnsim_analysis.plots.style import FAINT, INK, REASON_COLOURS, RULE, TYPE_COLOURS, colour
 from learnsim_analysis.report.bars import bars, positions
-from learnsim_analysis.wording import Times, because, counted
+from learnsim_analysis.text.wording import Times, because, counted
 
 _SHAPES = {
     "start": "f8",

@@ -7,7 +7,7 @@ import pandas as pd
 from learnsim_analysis.studies.comparison import Comparison
 from learnsim_analysis.studies.plan import described
 from learnsim_analysis.studies.result import Sweep
-from learnsim_analysis.wording import counted, listed, number, percent
+from learnsim_analysis.text.wording import counted, listed, number, percent
 
 
 def verdict(sweep: Sweep) -> list[str]:

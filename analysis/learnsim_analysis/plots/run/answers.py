@@ -12,13 +12,13 @@ from pandas import DataFrame
 
 from learnsim.results.intervals import Doubles
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import on_table, outputs_of, process_row
 from learnsim_analysis.plots.run.parts import key, page, remark
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, label
-from learnsim_analysis.readings import against_last_value
-from learnsim_analysis.wording import Moment, counted, percent
+from learnsim_analysis.queries.scenario import on_table, outputs_of, process_row
+from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.wording import Moment, counted, percent
 
 MOST_ROWS = 4
 LAST, MOST = 240, 3000

@@ -24,7 +24,7 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span, under_way
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, GROUND_COLOURS, INK, LEVEL_COLOURS, REASON_COLOURS
-from learnsim_analysis.wording import Moment, counted, percent
+from learnsim_analysis.text.wording import Moment, counted, percent
 
 
 @styled()

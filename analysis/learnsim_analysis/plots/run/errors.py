@@ -22,7 +22,7 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span, mean_error
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS
-from learnsim_analysis.wording import Moment, number
+from learnsim_analysis.text.wording import Moment, number
 
 STEPS = 320
 SCORED_PER_STEP = 24

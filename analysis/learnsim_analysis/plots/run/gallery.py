@@ -17,8 +17,8 @@ from learnsim_analysis.plots.run.process import process as life
 from learnsim_analysis.plots.run.techniques import techniques
 from learnsim_analysis.plots.run.timeline import timeline
 from learnsim_analysis.plots.run.utilisation import utilisation
-from learnsim_analysis.readings import on_tables
-from learnsim_analysis.wording import Moment
+from learnsim_analysis.queries.tables import on_tables
+from learnsim_analysis.text.wording import Moment
 
 
 def figures(

@@ -6,10 +6,10 @@ from pandas import DataFrame
 
 from learnsim.errors import InputError
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import declared
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.style import FAINT, LEVEL_COLOURS, label
-from learnsim_analysis.wording import listed
+from learnsim_analysis.queries.scenario import declared
+from learnsim_analysis.text.wording import listed
 
 By = Literal["level", "goal"]
 MOST_PANELS = 8

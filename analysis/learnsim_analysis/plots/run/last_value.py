@@ -9,7 +9,8 @@ from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import panel, rows_named
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS
-from learnsim_analysis.readings import against_last_value, on_tables
+from learnsim_analysis.queries.tables import on_tables
+from learnsim_analysis.text.scores import against_last_value
 
 MOST_NAMED = 24
 CUT = 4

@@ -22,7 +22,7 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span, totals, under_way
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, TYPE_COLOURS
-from learnsim_analysis.wording import Moment
+from learnsim_analysis.text.wording import Moment
 
 Layers = Mapping[str, Mapping[str, Doubles]]
 """By ground and type."""

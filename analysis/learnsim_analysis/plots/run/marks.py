@@ -14,7 +14,7 @@ from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import page, rows_named
 from learnsim_analysis.plots.run.span import Span, totals
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, RULE
-from learnsim_analysis.wording import number
+from learnsim_analysis.text.wording import number
 
 
 class Kind(NamedTuple):

@@ -13,11 +13,11 @@ from pandas import DataFrame
 
 from learnsim.errors import InputError
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import process_row
 from learnsim_analysis.plots.run.parts import panel
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label
-from learnsim_analysis.wording import counted
+from learnsim_analysis.queries.scenario import process_row
+from learnsim_analysis.text.wording import counted
 
 MOST_DENDRITES = 1000
 MOST_NAMED = 36

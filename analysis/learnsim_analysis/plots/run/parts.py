@@ -14,11 +14,11 @@ from pandas import DataFrame
 
 from learnsim.results.intervals import Doubles
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import policy_of
 from learnsim_analysis.plots.run.span import Span, middles
 from learnsim_analysis.plots.sheet import sheet
 from learnsim_analysis.plots.style import FAINT, GROUND_COLOURS, LEVEL_COLOURS, colour, label
-from learnsim_analysis.wording import number
+from learnsim_analysis.queries.scenario import policy_of
+from learnsim_analysis.text.wording import number
 
 
 def page(run: Run, title: str, height: float) -> Figure:

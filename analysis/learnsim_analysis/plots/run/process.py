@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from learnsim.results.run import Run
-from learnsim_analysis.lookup import answers_classes, process_row, settings_of
 from learnsim_analysis.plots.run.lanes import lane
 from learnsim_analysis.plots.run.marks import KINDS, marked_page, marks
 from learnsim_analysis.plots.run.network import network, network_height
@@ -23,7 +22,8 @@ from learnsim_analysis.plots.style import (
     TYPE_COLOURS,
     label,
 )
-from learnsim_analysis.wording import Moment, counted, number
+from learnsim_analysis.queries.scenario import answers_classes, process_row, settings_of
+from learnsim_analysis.text.wording import Moment, counted, number
 
 STEPS = 700
 SCORED_PER_STEP = 8

@@ -15,7 +15,7 @@ from learnsim.errors import InputError
 from learnsim.results.intervals import Doubles, coverage, interval_of
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
-from learnsim_analysis.wording import NO_UNIT, Moment, Times
+from learnsim_analysis.text.wording import NO_UNIT, Moment, Times
 
 STEPS = 160
 ROWS_PER_STEP = 25

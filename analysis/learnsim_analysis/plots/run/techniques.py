@@ -19,7 +19,7 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS
-from learnsim_analysis.wording import Moment
+from learnsim_analysis.text.wording import Moment
 
 NONE = "(none)"
 """A job whose target already held, or that was cut short, has no technique."""

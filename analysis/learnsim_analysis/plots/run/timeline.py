@@ -18,7 +18,7 @@ from learnsim_analysis.plots.run.parts import panel, rows_named, swatches
 from learnsim_analysis.plots.run.span import Span, mean_error, middles
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, RULE, TYPE_COLOURS
-from learnsim_analysis.wording import Moment, number
+from learnsim_analysis.text.wording import Moment, number
 
 MOST_LANES = 20
 MOST_MARKS = 40

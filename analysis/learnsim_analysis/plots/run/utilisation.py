@@ -16,7 +16,7 @@ from learnsim_analysis.plots.run.parts import from_zero, legend, numbers
 from learnsim_analysis.plots.run.span import Span, middles, totals
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import INK, OTHER
-from learnsim_analysis.wording import Moment
+from learnsim_analysis.text.wording import Moment
 
 STEPS = 240
 FEWEST_CYCLES, MOST_CYCLES, CLOSE_CYCLES = 3, 30, 7

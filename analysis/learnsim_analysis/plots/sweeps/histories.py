@@ -13,7 +13,7 @@ from learnsim_analysis.plots.style import LEVEL_COLOURS, RULE, TYPE_COLOURS
 from learnsim_analysis.plots.sweeps.panels import Groups, Panels, groups
 from learnsim_analysis.studies.export import MOST_HISTORIES
 from learnsim_analysis.studies.result import Sweep
-from learnsim_analysis.wording import number
+from learnsim_analysis.text.wording import number
 
 LANE = 0.88
 """The part of its height that a lane may fill."""

@@ -25,7 +25,7 @@ def serve(scenario: Scenario, arguments: list[str], port: int, ready: Callable[[
         ) from None
     # Solara reads these as it is imported. Left alone, it would report usage and fetch from a CDN.
     os.environ.update(
-        SOLARA_APP="learnsim_analysis.view.page",
+        SOLARA_APP="learnsim_analysis.live.page",
         SOLARA_MODE="production",
         SOLARA_CHECK_HOOKS="off",  # it warns of a part of Mesa that the page does not use
         SOLARA_TELEMETRY_MIXPANEL_ENABLE="false",
@@ -38,8 +38,8 @@ def serve(scenario: Scenario, arguments: list[str], port: int, ready: Callable[[
     import uvicorn
     from solara.server.starlette import app
 
-    from learnsim_analysis.view.guard import own_page_only
-    from learnsim_analysis.view.page import Shown
+    from learnsim_analysis.live.guard import own_page_only
+    from learnsim_analysis.live.page import Shown
 
     Shown.scenario, Shown.arguments = scenario, arguments
     warnings.filterwarnings("ignore", "Cookies with samesite")  # advice for pages inside another site's

@@ -8,10 +8,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from learnsim.results.run import Run
-from learnsim_analysis.layout import prose, spaced, table
-from learnsim_analysis.lookup import declared, outputs_of, policy_of
-from learnsim_analysis.readings import against_last_value, on_tables, waited_by_reason
-from learnsim_analysis.wording import WAIT_PLACES, Times, counted, number, percent
+from learnsim_analysis.queries.scenario import declared, outputs_of, policy_of
+from learnsim_analysis.queries.tables import on_tables, waited_by_reason
+from learnsim_analysis.text.layout import prose, spaced, table
+from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.wording import WAIT_PLACES, Times, counted, number, percent
 
 MOST_ROWS = 12
 

@@ -9,7 +9,7 @@ from typing import Any
 from learnsim.entity.model import Entity
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
-from learnsim_analysis.view.controls import Controls
+from learnsim_analysis.live.controls import Controls
 
 MOST_ROWS = 24
 

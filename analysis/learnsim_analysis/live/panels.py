@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from learnsim_analysis.live.watched import MOST_ROWS, Watched
 from learnsim_analysis.report.templating import render
-from learnsim_analysis.view.watched import MOST_ROWS, Watched
 
 _WIDTH, _HEIGHT = 400, 40
 _WINDOW = 100
@@ -32,7 +32,7 @@ def panels(entity: Watched, command: str) -> str:
             goals.append((goal, *lines))
         processes = [(own, _line(errors, intervals, 1)) for own, errors in entity.errors.items()]
         return render(
-            "view/templates/panels.html",
+            "live/templates/panels.html",
             entity=entity,
             goals=goals,
             processes=processes,

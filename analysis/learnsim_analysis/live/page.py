@@ -10,11 +10,11 @@ from mesa.visualization.utils import update_counter
 from learnsim.errors import InputError
 from learnsim.policies.settings import POLICIES
 from learnsim.scenario.scenario import Scenario
+from learnsim_analysis.live.controls import Controls, amplitudes, speeds
+from learnsim_analysis.live.panels import panels
+from learnsim_analysis.live.watched import Watched
 from learnsim_analysis.report.templating import render
-from learnsim_analysis.view.controls import Controls, amplitudes, speeds
-from learnsim_analysis.view.panels import panels
-from learnsim_analysis.view.watched import Watched
-from learnsim_analysis.wording import number
+from learnsim_analysis.text.wording import number
 
 
 class Shown:
@@ -43,7 +43,7 @@ def Page() -> None:
     solara.Title(f"{base.name} · learnsim")
     with solara.Div(classes=["live"]):
         solara.HTML(
-            unsafe_innerHTML=solara.use_memo(lambda: render("view/templates/top.html", base=base), [])
+            unsafe_innerHTML=solara.use_memo(lambda: render("live/templates/top.html", base=base), [])
         )
         with solara.Div(classes=["controls"]):
             with solara.Div(classes=["buttons"]):

@@ -1,0 +1,1 @@
+"""Questions put to a finished run: of its scenario, and of its tables."""

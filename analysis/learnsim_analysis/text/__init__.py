@@ -1,0 +1,1 @@
+"""Numbers, times and whole runs in words, for the terminal, the figures and the pages alike."""
