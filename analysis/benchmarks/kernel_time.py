@@ -23,9 +23,9 @@ def kernel_seconds(file, overrides):
 
 
 def _wrap_the_kernels():
-    from learnsim import compiled
+    from learnsim.jit import decorators
 
-    def timed(kernel, pinned=compiled.pinned):
+    def timed(kernel, pinned=decorators.pinned):
         def call(*arguments, entry=pinned(kernel)):  # noqa: B008
             start = time.perf_counter()
             result = entry(*arguments)
@@ -34,4 +34,4 @@ def _wrap_the_kernels():
 
         return call
 
-    compiled.pinned = timed
+    decorators.pinned = timed

@@ -7,10 +7,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from learnsim.arrays import Doubles
 from learnsim.scenario.data import ParsedTable
 from learnsim.scenario.scenario import Scenario
 from learnsim.world.recorded import SECONDS
-from learnsim.world.source import Floats
 from learnsim.world.tables.trace import Trace
 from learnsim_analysis.data.giveaways import giveaways
 from learnsim_analysis.data.printable import printable
@@ -107,7 +107,7 @@ def _trace_facts(trace: Trace, unit: str) -> Iterator[Fact]:
         yield "longest pause", _length(steps.max(), trace.dated, unit)
 
 
-def _gaps(steps: Floats, dated: bool, unit: str) -> Iterator[Fact]:
+def _gaps(steps: Doubles, dated: bool, unit: str) -> Iterator[Fact]:
     if (forward := steps[steps > 0]).size:
         usual = float(np.median(forward))
         gaps = forward[forward > GAP * usual]

@@ -7,9 +7,9 @@ from learnsim import Entity
 from learnsim.learning.following import pick_worst
 from learnsim.learning.layout import ERROR_MADE
 from learnsim.learning.task import FILTERS, Task, Updates
-from learnsim.networks.activations import LINEAR, TANH
-from learnsim.networks.graph import layered
-from learnsim.networks.kalman import BY_SIGNAL, SINGLE, WHOLE, blocks_of, kalman, new_covariance
+from learnsim.networks.core.activations import LINEAR, TANH
+from learnsim.networks.core.graph import layered
+from learnsim.networks.rules.kalman import BY_SIGNAL, SINGLE, WHOLE, blocks_of, kalman, new_covariance
 from small_worlds import small
 
 

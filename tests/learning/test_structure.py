@@ -5,7 +5,7 @@ import pytest
 
 from learnsim import load, simulate
 from learnsim.learning.task import GRADIENT_RULES
-from learnsim.networks.graph import keep_dendrites
+from learnsim.networks.core.graph import keep_dendrites
 from pupils import Pupil, total
 
 GROWTH = ["signal", "context_neuron", "hidden_neuron"]

@@ -5,7 +5,7 @@ import pytest
 
 from learnsim.learning.choice import Rates, Turn
 from learnsim.learning.task import GRADIENT_RULES, PROPORTIONAL, TECHNIQUES
-from learnsim.networks.selective import (
+from learnsim.networks.rules.selective import (
     ALL_SHARE,
     AVERAGE,
     BIG,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnsim.world.source import Floats
+from learnsim.arrays import Doubles
 from learnsim.world.tables.reading import Table
 
 SAMPLE = 4000
@@ -47,7 +47,7 @@ def giveaways(table: Table, inputs: Sequence[str], output: str) -> list[Giveaway
     return found
 
 
-def _fixes(column: Floats, truth: Floats, ordered: bool) -> bool:
+def _fixes(column: Doubles, truth: Doubles, ordered: bool) -> bool:
     """Whether each class of the column, or each range of it if it is ordered, has one value of the output."""
     known = ~np.isnan(column)
     order = np.argsort(column[known])
@@ -60,12 +60,12 @@ def _fixes(column: Floats, truth: Floats, ordered: bool) -> bool:
     return parts * EVIDENCE <= len(truth) and (not ordered or parts == len(counts))
 
 
-def _logarithm(values: Floats) -> Floats:
+def _logarithm(values: Doubles) -> Doubles:
     return np.log(np.where(values > 0, values, np.nan))
 
 
 def _exact_fits(
-    columns: dict[str, Floats], truth: Floats, transform: Callable[[Floats], Floats]
+    columns: dict[str, Doubles], truth: Doubles, transform: Callable[[Doubles], Doubles]
 ) -> list[dict[str, float]]:
     """Disjoint sets of columns of which the truth is a linear function, with their coefficients."""
     truth = transform(truth)
@@ -84,7 +84,7 @@ def _exact_fits(
     return fits
 
 
-def _fewest(terms: dict[str, float], columns: dict[str, Floats], truth: Floats) -> dict[str, float]:
+def _fewest(terms: dict[str, float], columns: dict[str, Doubles], truth: Doubles) -> dict[str, float]:
     """An exact fit without the terms that it does not need: the slight ones all at once, then one by one."""
     parts = {name: abs(weight) * columns[name].std() for name, weight in terms.items()}
     terms = _fit({name: columns[name] for name in terms if parts[name] > EXACT * truth.std()}, truth) or terms
@@ -93,7 +93,7 @@ def _fewest(terms: dict[str, float], columns: dict[str, Floats], truth: Floats) 
     return terms
 
 
-def _fit(columns: dict[str, Floats], truth: Floats) -> dict[str, float]:
+def _fit(columns: dict[str, Doubles], truth: Doubles) -> dict[str, float]:
     """The coefficients if the fit is exact, else nothing."""
     with np.errstate(over="ignore", invalid="ignore"):
         spreads = {name: spread for name, column in columns.items() if 0 < (spread := column.std()) < np.inf}

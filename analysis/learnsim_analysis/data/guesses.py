@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.recorded import SECONDS
-from learnsim.world.source import Floats
 from learnsim.world.tables.layout import folded
 from learnsim.world.tables.reading import Table
 from learnsim_analysis.data.giveaways import giveaways
@@ -63,7 +63,7 @@ def _output(table: Table, flaws: dict[str, str], where: str) -> str:
     return next((name for name in names if folded(name) in OUTPUT_NAMES), names[-1])
 
 
-def _known(values: Floats) -> Floats:
+def _known(values: Doubles) -> Doubles:
     return values[~np.isnan(values)]
 
 
@@ -102,7 +102,7 @@ def _flaw(table: Table, name: str) -> str:
     return ""
 
 
-def _is_counter(values: Floats) -> bool:
+def _is_counter(values: Doubles) -> bool:
     """Whole numbers that never repeat and mostly go in steps of one, in whatever order."""
     steps = np.diff(np.sort(values))
     return len(steps) > 1 and not (values % 1).any() and bool(steps.all() and np.median(steps) == 1)

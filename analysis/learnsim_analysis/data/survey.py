@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.world.source import Floats
 from learnsim.world.tables.cells import Cells, place
 from learnsim.world.tables.layout import folded
 from learnsim.world.tables.opening import open_cells
@@ -83,7 +83,7 @@ def _find_time(cells: Cells, names: list[str], doubts: list[str]) -> TableFormat
     return TableFormat()
 
 
-def _with_clock(cells: Cells, date: str, days: Floats, clocks: list[str]) -> TableFormat:
+def _with_clock(cells: Cells, date: str, days: Doubles, clocks: list[str]) -> TableFormat:
     """Join a column with the time of day, if one tells rows of the same date apart."""
     for clock in clocks:
         with suppress(InputError):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from learnsim.results.intervals import Doubles
+from learnsim.arrays import Doubles
 from learnsim.scenario.overrides import plain
 from learnsim_analysis.studies.settings import Axis, Range
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.entity.clock import TRUTH, Alarm
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
 from learnsim.learning.layout import ANSWERS, ERROR
-from learnsim.networks.arrays import Doubles
 from learnsim.results.tally import Tally
 from learnsim.scenario.scenario import GoalSpec
 from learnsim.scheduling.views import Truths

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.learning.layout import ANSWERS
 from learnsim.learning.network import Network
 from learnsim.learning.scaling import CENTRE, CODE, COLUMN, GAIN, NUMBER, scaled_batch
 from learnsim.learning.settings import NETWORKS, LearningSettings
-from learnsim.networks.arrays import Doubles, untiled
+from learnsim.networks.core.tiles import untiled
 
 _PLENTY = 1024  # records
 

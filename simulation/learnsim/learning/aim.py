@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnsim.compiled import helper, inlined
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import helper, inlined
 from learnsim.learning.answering import tile_errors
-from learnsim.networks.arrays import TILE, Doubles, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.lanes import if_above, like, total
-from learnsim.networks.passes import blame_tile, forward_tile, within
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import blame_tile, forward_tile, within
+from learnsim.networks.core.simd import if_above, like, total
+from learnsim.networks.core.tiles import TILE
 
 
 class Aim(NamedTuple):

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from learnsim.compiled import inlined, lean_kernel, pinned
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import inlined, lean_kernel, pinned
 from learnsim.learning.layout import ANSWERS, SCORED
 from learnsim.learning.moments import LAST
 from learnsim.learning.scaling import CENTRE, COLUMN, GAIN, scale_tile
-from learnsim.networks.arrays import TILE, Doubles, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.lanes import Lanes, if_above, like, load, magnitude, store, wide
-from learnsim.networks.passes import forward, target_row, units
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import forward, target_row, units
+from learnsim.networks.core.simd import Lanes, if_above, like, load, magnitude, store, wide
+from learnsim.networks.core.tiles import TILE
 
 
 @inlined

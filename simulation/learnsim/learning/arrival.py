@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from learnsim.compiled import helper, inlined, lean_kernel, pinned
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
 from learnsim.learning.layout import ANSWERS, ERROR, LAST_VALUE_ERROR, RAW_ERROR
 from learnsim.learning.memory import Buckets, remember
 from learnsim.learning.moments import distance, observe, update_spreads
 from learnsim.learning.noticing import is_break, is_switch, note_error
 from learnsim.learning.state import State
-from learnsim.networks.arrays import Doubles
 
 NOTHING, BREAK, SWITCH = range(3)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnsim.compiled import helper
-from learnsim.networks.arrays import Floats
-from learnsim.networks.graph import FIRST, Graph
-from learnsim.networks.kalman import Blocks, blocks_of, new_covariance
+from learnsim.arrays import Floats
+from learnsim.jit.decorators import helper
+from learnsim.networks.core.graph import FIRST, Graph
+from learnsim.networks.rules.kalman import Blocks, blocks_of, new_covariance
 
 SQUARES, FLOOR, WANDER, USUAL, TREND = range(5)
 """A belief's *notes*: the recent squared error as served, and the least that this has lately been; how fast

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from learnsim.arrays import Floats
 from learnsim.learning.aim import Aim
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.task import GRADIENT_RULES, TECHNIQUES
-from learnsim.networks.arrays import Floats
 
 MOST_TURNS, MOST_ROUNDS = 3, 10
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.choice import Turn
 from learnsim.learning.holdout import Errors
 from learnsim.learning.ladder import Material
 from learnsim.learning.layout import CONTEXT
 from learnsim.learning.network import Network
 from learnsim.learning.result import Result
-from learnsim.networks.arrays import Doubles
 
 MOST_CONTEXTS, JUDGED_ON = 4, 16
 

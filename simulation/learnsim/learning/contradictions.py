@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.arrival import score_all
 from learnsim.learning.layout import ERROR, RECORD_EXTRA, USE
 from learnsim.learning.memory import Memory
@@ -13,7 +14,6 @@ from learnsim.learning.moments import CLASSES, SPREAD, WIRED
 from learnsim.learning.network import Network
 from learnsim.learning.noticing import EARLIER, RECENT
 from learnsim.learning.state import HISTORY, State
-from learnsim.networks.arrays import Doubles
 
 EPISODES, TRIAL = 4, 96
 

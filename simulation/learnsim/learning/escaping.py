@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from learnsim.arrays import Floats
 from learnsim.learning.aim import Aim
 from learnsim.learning.choice import Turn, contest
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.task import GRADIENT_RULES
-from learnsim.networks.arrays import Floats
-from learnsim.networks.escape import shake
+from learnsim.networks.training.escape import shake
 
 
 def contest_then_escape(

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from learnsim.compiled import helper, kernel, pinned
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import helper, kernel, pinned
 from learnsim.learning.belief import TREND, Belief, looseness, new_belief, noise_of, note_error, note_update
 from learnsim.learning.choice import Turn
 from learnsim.learning.knowledge import Knowledge
@@ -15,11 +16,11 @@ from learnsim.learning.recall import recall
 from learnsim.learning.result import Result, weight_change
 from learnsim.learning.stepping import NO_DRAWS, add_gradient
 from learnsim.learning.task import FILTERS, REPLAYED, Updates
-from learnsim.networks.arrays import TILE, Doubles, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.kalman import Blocks, kalman, kalman_work, loosen
-from learnsim.networks.lanes import PARTS
-from learnsim.networks.passes import collect_gradient, units
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import collect_gradient, units
+from learnsim.networks.core.simd import PARTS
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules.kalman import Blocks, kalman, kalman_work, loosen
 
 
 @helper

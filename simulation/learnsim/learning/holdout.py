@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.aim import Aim
 from learnsim.learning.choice import Turn, contest
 from learnsim.learning.ladder import Material
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.network import Network
 from learnsim.learning.task import GRADIENT_RULES
-from learnsim.networks.arrays import Doubles
 
 FEWEST = 48
 """With fewer records, the quarter that is held out says too little."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.arrival import BREAK, NOTHING, arrive
 from learnsim.learning.context import with_sample
 from learnsim.learning.contradictions import TRIAL, Contradictions, Trial
@@ -14,7 +15,6 @@ from learnsim.learning.network import Network, new_network
 from learnsim.learning.noticing import EARLIER, RECENT
 from learnsim.learning.settings import LearningSettings
 from learnsim.learning.state import HISTORY, new_state
-from learnsim.networks.arrays import Doubles
 
 
 class Finding(NamedTuple):

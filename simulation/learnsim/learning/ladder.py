@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Doubles, Floats
 from learnsim.learning.aim import Aim
 from learnsim.learning.choice import Turn, in_order, take_turn
 from learnsim.learning.escaping import contest_then_escape
@@ -15,8 +16,7 @@ from learnsim.learning.lesson import Effort, Lesson
 from learnsim.learning.network import Network
 from learnsim.learning.result import Result, weight_change
 from learnsim.learning.settings import LearningSettings
-from learnsim.networks.arrays import Doubles, Floats
-from learnsim.networks.graph import keep_dendrites
+from learnsim.networks.core.graph import keep_dendrites
 
 ADJUST_CHECK = 32
 """An `adjust` must not make this many of the newest records worse."""

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from learnsim.compiled import kernel, pinned
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import Aim, judge
 from learnsim.learning.network import Network
 from learnsim.learning.scaling import scaled_batch
 from learnsim.learning.task import Task
-from learnsim.networks.arrays import TILE, Doubles, Floats, Indices, untiled
-from learnsim.networks.graph import Graph
-from learnsim.networks.passes import unit_values, units
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import unit_values, units
+from learnsim.networks.core.tiles import TILE, untiled
 
 
 @pinned

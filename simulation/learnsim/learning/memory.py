@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from learnsim.compiled import helper, inlined, lean_kernel, pinned
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
 from learnsim.learning.layout import CONTEXT, ERROR_MADE, RECORD_EXTRA, SAME_HASH, TIME, USE
 from learnsim.learning.moments import WIRED
 from learnsim.learning.state import State
-from learnsim.networks.arrays import Doubles
 
 Buckets = NDArray[np.int64]
 """For each hash of the inputs, the number of the newest record that has it. SAME_HASH leads on from there."""

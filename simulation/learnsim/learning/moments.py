@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from learnsim.compiled import inlined
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import inlined
 from learnsim.learning.layout import Layout
-from learnsim.networks.arrays import Doubles
 
 COUNT, MEAN, SQUARES, SPREAD, LAST, CLASSES, WIRED = range(7)
 """A row for each column, then one for each class, which has only a COUNT.

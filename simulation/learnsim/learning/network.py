@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from learnsim.arrays import Doubles, Floats, Indices
 from learnsim.learning.answering import answer
 from learnsim.learning.belief import Belief
 from learnsim.learning.layout import ANSWERS, Layout
@@ -20,9 +21,9 @@ from learnsim.learning.scaling import (
     reexpress,
 )
 from learnsim.learning.settings import LearningSettings
-from learnsim.networks.activations import ACTIVATIONS
-from learnsim.networks.arrays import Doubles, Floats, Indices, aligned_rows
-from learnsim.networks.graph import Graph, add_dendrites, add_inputs, assemble, layered, random_weights
+from learnsim.networks.core.activations import ACTIVATIONS
+from learnsim.networks.core.graph import Graph, add_dendrites, add_inputs, assemble, layered, random_weights
+from learnsim.networks.core.tiles import aligned_rows
 
 SETTLED_AFTER = 16
 """A scaling from fewer truths is too rough to carry over: the next one replaces it, and the weights stay."""

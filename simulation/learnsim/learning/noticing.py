@@ -1,10 +1,10 @@
 """The two signs of a contradiction, looked for after every use: a break, and a switch between twins."""
 
-from learnsim.compiled import helper, inlined
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import helper, inlined
 from learnsim.learning.layout import RECORD_EXTRA, SAME_HASH
 from learnsim.learning.moments import WIRED, distance
 from learnsim.learning.state import HISTORY, State
-from learnsim.networks.arrays import Doubles
 
 RECENT, EARLIER, FEWEST_EARLIER = 16, 64, 32
 FALSE_SWITCHES = 2e-4

@@ -4,7 +4,7 @@ from learnsim.learning.belief import Belief
 from learnsim.learning.knowledge import Knowledge
 from learnsim.learning.ladder import Material
 from learnsim.learning.network import Network
-from learnsim.networks.graph import FIRST, random_weights
+from learnsim.networks.core.graph import FIRST, random_weights
 
 JUDGED_ON = 8
 KEPT, KEPT_OF_OUTPUTS = 0.6, 0.3

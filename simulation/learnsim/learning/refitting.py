@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.adapted import fitted
 from learnsim.learning.choice import Turn
 from learnsim.learning.ladder import ADJUST_CHECK, Material, newest_mismatch, older_records
@@ -12,7 +13,6 @@ from learnsim.learning.network import Network
 from learnsim.learning.result import Result
 from learnsim.learning.study import Study
 from learnsim.learning.task import Task
-from learnsim.networks.arrays import Doubles
 
 Measure = Callable[[Doubles], float]
 """From the error on each record."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnsim.compiled import lean_kernel, pinned
+from learnsim.arrays import Doubles, Floats
+from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.learning.choice import Turn
 from learnsim.learning.network import Network
-from learnsim.networks.arrays import Doubles, Floats
 
 
 class Result(NamedTuple):

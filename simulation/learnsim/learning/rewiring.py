@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.holdout import FEWEST, Errors, Holdout, no_worse
 from learnsim.learning.ladder import Material
 from learnsim.learning.network import Network
 from learnsim.learning.result import Result, rewired_change
-from learnsim.networks.arrays import Doubles
-from learnsim.networks.graph import add_dendrites, keep_dendrites
-from learnsim.networks.saliency import saliencies
+from learnsim.networks.core.graph import add_dendrites, keep_dendrites
+from learnsim.networks.training.saliency import saliencies
 
 MOST_PRUNINGS = 10
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from learnsim.compiled import helper, kernel, lean_kernel, pinned
+from learnsim.arrays import Doubles, Floats
+from learnsim.jit.decorators import helper, kernel, lean_kernel, pinned
 from learnsim.learning.moments import CLASSES, COUNT, MEAN, SPREAD
-from learnsim.networks.activations import LINEAR
-from learnsim.networks.arrays import TILE, Doubles, Floats
-from learnsim.networks.graph import KIND, Graph
-from learnsim.networks.passes import dendrites
+from learnsim.networks.core.activations import LINEAR
+from learnsim.networks.core.graph import KIND, Graph
+from learnsim.networks.core.passes import dendrites
+from learnsim.networks.core.tiles import TILE
 
 COLUMN, CODE, CENTRE, GAIN, FILL = range(5)
 """*Slots* have a row for each input of a network, then for each output.

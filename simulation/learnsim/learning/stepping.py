@@ -4,19 +4,20 @@ import math
 
 import numpy as np
 
-from learnsim.compiled import helper, kernel, pinned
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import helper, kernel, pinned
 from learnsim.learning.answering import tile_errors
 from learnsim.learning.choice import Turn
 from learnsim.learning.ladder import Material
 from learnsim.learning.result import Result, weight_change
 from learnsim.learning.scaling import scale_tile
 from learnsim.learning.task import Steps
-from learnsim.networks.arrays import TILE, Doubles, Floats, Indices
-from learnsim.networks.backprop import backprop
-from learnsim.networks.graph import Graph
-from learnsim.networks.lanes import PARTS, total, wide
-from learnsim.networks.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
-from learnsim.networks.rules import safe_rate
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
+from learnsim.networks.core.simd import PARTS, total, wide
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules.backprop import backprop
+from learnsim.networks.rules.gradient import safe_rate
 
 NO_DRAWS = np.empty(0)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Floats
 from learnsim.learning import ladder
 from learnsim.learning.choice import Rates
 from learnsim.learning.context import choose_context
@@ -20,7 +21,6 @@ from learnsim.learning.rewiring import rewire
 from learnsim.learning.stepping import take_steps
 from learnsim.learning.task import FILTERS, GRADIENT_RULES, Task
 from learnsim.learning.widening import Past, widen
-from learnsim.networks.arrays import Floats
 
 _NO_RECORDS = Result(None, np.nan, np.nan, met=False)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.context import context_values
 from learnsim.learning.holdout import FEWEST, Errors, Holdout, clearly_lower
 from learnsim.learning.ladder import Material
@@ -14,10 +15,10 @@ from learnsim.learning.lesson import Lesson
 from learnsim.learning.network import Network, slots_of
 from learnsim.learning.result import Result, weight_change
 from learnsim.learning.scaling import COLUMN, CONTEXT_NEURON, current_scaling, new_slot, scaled_batch
-from learnsim.networks.activations import ACTIVATIONS
-from learnsim.networks.arrays import Doubles, untiled
-from learnsim.networks.correlation import train_candidate
-from learnsim.networks.graph import add_neuron
+from learnsim.networks.core.activations import ACTIVATIONS
+from learnsim.networks.core.graph import add_neuron
+from learnsim.networks.core.tiles import untiled
+from learnsim.networks.rules.correlation import train_candidate
 
 
 class Past(NamedTuple):

@@ -4,4 +4,4 @@ from learnsim.lazy import exports
 
 _CLASSES = "Cascade", "GProp", "Hopfield", "LVQ", "MLP", "Perceptron", "RBF", "Rote", "SOM", "TDNN"
 
-__getattr__, __all__ = exports(__name__, {name: name.lower() for name in _CLASSES})
+__getattr__, __all__ = exports(__name__, {name: f"estimators.{name.lower()}" for name in _CLASSES})

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Doubles = NDArray[np.float64]
+from learnsim.arrays import Doubles
 
 
 def edges_of(duration: float, interval: float) -> Doubles:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.layout import ANSWERS, ERROR, SCORED
-from learnsim.networks.arrays import Doubles
 from learnsim.results.intervals import edges_of, interval_of
 from learnsim.results.log import Log
 from learnsim.results.tally import Tally

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.task import TYPES
-from learnsim.networks.arrays import Doubles
 from learnsim.results.recorder import LEVELS, Recorder
 from learnsim.results.tally import ERROR, NO_INPUT, NO_OUTPUT, SCORED, USES, Tally
 from learnsim.scheduling.job import REASONS

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.learning.layout import Layout
 from learnsim.learning.network import Network
 from learnsim.learning.scaling import CODE, COLUMN
-from learnsim.networks.arrays import Doubles
 from learnsim.results import tally
 from learnsim.results.intervals import coverage
 from learnsim.results.log import Log

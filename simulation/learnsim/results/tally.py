@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from learnsim.compiled import lean_kernel, pinned
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.learning import layout
-from learnsim.networks.arrays import Doubles
 
 INTERVAL, USES, SCORED, ERROR, MISMATCHES, RAW_ERROR, REPEATED, REPEAT_ERROR, NO_INPUT, NO_OUTPUT = range(10)
 

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from learnsim.arrays import Doubles
 from learnsim.randomness import stream
 from learnsim.world.column import Column
-from learnsim.world.source import Floats, Source, SourceSettings, Span, Time
+from learnsim.world.source import Source, SourceSettings, Span, Time
 
 Width = Annotated[int, Field(ge=1, le=10_000)]
 
@@ -56,7 +57,7 @@ class ChangingSettings(SourceSettings):
         return len(self.jump_at or ()) + sum(duration / gap for gap in (self.jump_every, self.turn) if gap)
 
 
-def stretches(labels: Floats) -> Iterator[slice]:
+def stretches(labels: Doubles) -> Iterator[slice]:
     """The runs of equal values in an ascending array."""
     cuts = [] if labels[0] == labels[-1] else (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
     return (slice(*ends) for ends in pairwise([0, *cuts, len(labels)]))
@@ -67,14 +68,14 @@ class Changing(Source):
 
     def __init__(self, settings: Any, seed: int, name: str) -> None:
         super().__init__(settings, seed, name)
-        self._jumps: Floats = np.unique(np.array(settings.jump_at or (), np.float64))
+        self._jumps: Doubles = np.unique(np.array(settings.jump_at or (), np.float64))
         self._chance = stream(seed, name, "jumps") if settings.jump_every else None
 
-    def apply(self, rows: Floats, times: Floats, jumps: int, context: int) -> None:
+    def apply(self, rows: Doubles, times: Doubles, jumps: int, context: int) -> None:
         """Fill rows between which nothing jumps or switches."""
         raise NotImplementedError
 
-    def fill(self, rows: Floats, times: Floats) -> None:
+    def fill(self, rows: Doubles, times: Doubles) -> None:
         settings = self.settings
         jumps = self._jumps_past(times[-1])
         if not (len(jumps) or settings.turn):
@@ -96,7 +97,7 @@ class Changing(Source):
             for number in range(1, int(until / turn) + 1):
                 yield number * turn, "context", f"context {number % self.settings.contexts} of {self.name}"
 
-    def _jumps_past(self, time: float) -> Floats:
+    def _jumps_past(self, time: float) -> Doubles:
         """The times of the jumps, drawn at least that far."""
         while self._chance and not (len(self._jumps) and self._jumps[-1] > time):
             gaps = self._chance.exponential(self.settings.jump_every, 16 + len(self._jumps))

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.recorded import RowTimes
 from learnsim.world.replay import Replay, TableSettings
-from learnsim.world.source import Floats, Integers
+from learnsim.world.source import Integers
 from learnsim.world.specs import Feed, GoalSpec, Pick, SourceSpec
 
 
@@ -18,15 +19,15 @@ from learnsim.world.specs import Feed, GoalSpec, Pick, SourceSpec
 class Cursor:
     """The pursuits that read a table from its top, in order."""
 
-    times: Floats
+    times: Doubles
     firsts: Integers | None
     """The first row of each; None if each takes one row."""
-    lasts: Floats
+    lasts: Doubles
     owned: dict[str, Integers]
     """Which of the pursuits are each goal's; empty if there is only one goal."""
 
     @classmethod
-    def alone(cls, goal: GoalSpec, times: Floats) -> Self:
+    def alone(cls, goal: GoalSpec, times: Doubles) -> Self:
         firsts = np.arange(len(times)) * goal.uses if goal.uses > 1 else None
         return cls(times, firsts, np.broadcast_to(goal.lasts, len(times)), {})
 
@@ -60,7 +61,7 @@ class Cursor:
         mine = self.owned[goal.name][first : first + count] if self.owned else np.arange(first, first + count)
         return mine if self.firsts is None else (self.firsts[mine, None] + np.arange(goal.uses)).ravel()
 
-    def arrived(self, rows: Integers, delay: float, now: Floats) -> np.ndarray:
+    def arrived(self, rows: Integers, delay: float, now: Doubles) -> np.ndarray:
         """Whether each row's truth has come. All pursuits of one instant answer before any gets its truth."""
         pursuits = rows if self.firsts is None else self.firsts.searchsorted(rows, "right") - 1
         started = self.times[pursuits]
@@ -69,8 +70,8 @@ class Cursor:
         return np.asarray((started < now) & due)
 
     def sheet(
-        self, replay: Replay, settings: TableSettings, picks: Sequence[Pick], rows: Integers, now: Floats
-    ) -> Floats:
+        self, replay: Replay, settings: TableSettings, picks: Sequence[Pick], rows: Integers, now: Doubles
+    ) -> Doubles:
         sheet = np.full((len(rows), len(picks)), np.nan)
         for position, (column, lag) in enumerate(picks):
             if column is None:
@@ -104,7 +105,7 @@ def too_few_rows(rows: int) -> str:
     )
 
 
-def _first_arrivals(goal: GoalSpec, enough: float, until: float, seed: int) -> Floats:
+def _first_arrivals(goal: GoalSpec, enough: float, until: float, seed: int) -> Doubles:
     blocks, count = [np.empty(0)], 0
     for times in goal.usage.arrivals(until, 1024, seed, goal.name):
         blocks.append(times)

@@ -5,9 +5,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from learnsim.arrays import Doubles
 from learnsim.randomness import stream
 from learnsim.world.changing import Changing, ChangingSettings, Width, numbered, stretches
-from learnsim.world.source import Floats, Layout, Span
+from learnsim.world.source import Layout, Span
 
 UNITS = 4
 GAIN = 1.2
@@ -30,14 +31,14 @@ class FunctionSettings(ChangingSettings):
         return Layout(numbered("x", self.signals), numbered("y", self.outputs), self.candidates())
 
 
-def random_function(chance: np.random.Generator, signals: int, outputs: int) -> tuple[Floats, Floats]:
+def random_function(chance: np.random.Generator, signals: int, outputs: int) -> tuple[Doubles, Doubles]:
     """The weights into a few tanh units, and the mix of those that gives each output a spread of 1."""
     weights = chance.normal(0, GAIN / signals**0.5, (UNITS, signals))
     mix = chance.normal(size=(UNITS, outputs))
     return weights, mix / np.sqrt(covariance((weights, mix), (weights, mix)))
 
 
-def covariance(one: tuple[Floats, Floats], other: tuple[Floats, Floats]) -> Floats:
+def covariance(one: tuple[Doubles, Doubles], other: tuple[Doubles, Doubles]) -> Doubles:
     """Of each output of two functions."""
     # tanh(z) is close to erf(0.8 z), and the covariance of erf units on normal signals is an arcsine.
     gain = 2 * 0.8**2
@@ -54,9 +55,9 @@ class Function(Changing):
 
         super().__init__(settings, seed, name)
         self._add_units = add_units
-        self._recent: dict[tuple[int, int, int], tuple[Floats, Floats]] = {}
+        self._recent: dict[tuple[int, int, int], tuple[Doubles, Doubles]] = {}
 
-    def apply(self, rows: Floats, times: Floats, jumps: int, context: int) -> None:
+    def apply(self, rows: Doubles, times: Doubles, jumps: int, context: int) -> None:
         rows[:, -self.settings.outputs :] *= self.settings.noise
         if not self.settings.drift:
             self._add_units(rows, *self._function(jumps, context, 0), np.ones(len(rows)))
@@ -69,7 +70,7 @@ class Function(Changing):
             self._add_units(rows[part], *self._function(jumps, context, step), (1 - ahead) / length)
             self._add_units(rows[part], *self._function(jumps, context, step + 1), ahead / length)
 
-    def _function(self, jumps: int, context: int, step: int) -> tuple[Floats, Floats]:
+    def _function(self, jumps: int, context: int, step: int) -> tuple[Doubles, Doubles]:
         key = jumps, context, step
         if key not in self._recent:
             if len(self._recent) > 4 * self.settings.contexts:
@@ -77,11 +78,11 @@ class Function(Changing):
             self._recent[key] = self._unlike_the_last(*key)
         return self._recent[key]
 
-    def _drawn(self, *key: int) -> tuple[Floats, Floats]:
+    def _drawn(self, *key: int) -> tuple[Doubles, Doubles]:
         chance = stream(self.seed, self.name, "function", str(key))
         return random_function(chance, self.settings.signals, self.settings.outputs)
 
-    def _unlike_the_last(self, jumps: int, context: int, step: int) -> tuple[Floats, Floats]:
+    def _unlike_the_last(self, jumps: int, context: int, step: int) -> tuple[Doubles, Doubles]:
         """An output that chance made like the one before it is turned over, so that a change is a change."""
         chain = [self._drawn(jumps, context, step)]
         while jumps or context:  # back to where no output could have been turned, which is seldom far

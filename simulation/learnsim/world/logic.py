@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from learnsim.arrays import Doubles
 from learnsim.world.changing import Changing, ChangingSettings, Width, numbered
 from learnsim.world.column import Column
-from learnsim.world.source import Floats, Layout
+from learnsim.world.source import Layout
 
 GATES = ("and", "or", "xor")
 
@@ -30,7 +31,7 @@ class LogicSettings(ChangingSettings):
 class Logic(Changing):
     Settings = LogicSettings
 
-    def apply(self, rows: Floats, times: Floats, jumps: int, context: int) -> None:
+    def apply(self, rows: Doubles, times: Doubles, jumps: int, context: int) -> None:
         signals, noise = self.settings.signals, self.settings.noise
         moved, negated = divmod(jumps + context, 2)
         rows[:, :signals] = bits = rows[:, :signals] > 0

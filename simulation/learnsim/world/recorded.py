@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.world.shocks import Shocks
-from learnsim.world.source import Floats
 
 if TYPE_CHECKING:
     from learnsim.world.replay import Replay
@@ -26,7 +26,7 @@ class Clock:
     def read(self, stamp: float) -> float:
         return float(stamp - self.zero) / self.unit
 
-    def times(self, stamps: Floats) -> Floats:
+    def times(self, stamps: Doubles) -> Doubles:
         return (stamps - self.zero) / self.unit
 
 
@@ -39,7 +39,7 @@ class RowTimes:
     shocks = Shocks()
 
     @property
-    def times(self) -> Floats:
+    def times(self) -> Doubles:
         return self.clock.times(self.replay.table.times[self.replay.rows])
 
     @property
@@ -55,12 +55,12 @@ class RowTimes:
     def expected(self, until: float) -> float:
         return len(self.replay.rows) if until >= self.end else float((self.times <= until).sum())
 
-    def asked(self, edges: Floats, seed: int, goal: str) -> Floats:
+    def asked(self, edges: Doubles, seed: int, goal: str) -> Doubles:
         times = self.times
         before = np.append(times.searchsorted(edges[:-1]), times.searchsorted(edges[-1], "right"))
         return np.diff(before).astype(np.float64)
 
-    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Floats]:
+    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Doubles]:
         times = self.times
         yield times[: times.searchsorted(until, "right")]
 
@@ -84,15 +84,15 @@ class TraceTimes:
     def expected(self, until: float) -> float:
         return float(self.asked(np.array([0, until]), 0, "")[0])
 
-    def asked(self, edges: Floats, seed: int, goal: str) -> Floats:
-        def between(times: Floats) -> Floats:
+    def asked(self, edges: Doubles, seed: int, goal: str) -> Doubles:
+        def between(times: Doubles) -> Doubles:
             stamps = self.clock.zero + times * self.clock.unit
             stamps[-1] = np.nextafter(stamps[-1], np.inf)
             return np.asarray(self.trace.between(stamps), np.float64)
 
         return self.shocks.scale(between, edges)
 
-    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Floats]:
+    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Doubles]:
         owed = 0.5
         for stamps in self.trace.times():
             times = self.clock.times(stamps)
@@ -107,7 +107,7 @@ class TraceTimes:
                 return
 
 
-def _repeated(times: Floats, totals: Floats, block: int) -> Iterator[Floats]:
+def _repeated(times: Doubles, totals: Doubles, block: int) -> Iterator[Doubles]:
     """Each time as often as the running total grows there, a block at once."""
     for first in range(int(totals[0]), int(totals[-1]), block):
         yield times[totals.searchsorted(np.arange(first, min(first + block, totals[-1])), "right") - 1]

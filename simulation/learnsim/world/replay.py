@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from learnsim.arrays import Doubles
 from learnsim.world.column import Column
-from learnsim.world.source import Floats, Integers, SourceSettings
+from learnsim.world.source import Integers, SourceSettings
 from learnsim.world.tables.settings import TableFormat
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ class Replay:
     rows: Integers
     """Its rows' positions in the table."""
     columns: dict[str, Column]
-    _codes: dict[str, tuple[Floats, Floats]]
+    _codes: dict[str, tuple[Doubles, Doubles]]
     """For each category, the table's codes that occur here, ascending, and its own for them."""
 
     @classmethod
@@ -86,9 +87,9 @@ class Replay:
                 codes[name] = np.append(present, np.nan), np.append(order.argsort(), np.nan)
         return cls(table, rows, columns, codes)
 
-    def take(self, name: str, positions: Integers) -> Floats:
+    def take(self, name: str, positions: Integers) -> Doubles:
         """A column's values. Positions past the end start again from the first row."""
-        values: Floats = self.table.values[name][self.rows[positions % len(self.rows)]]
+        values: Doubles = self.table.values[name][self.rows[positions % len(self.rows)]]
         if name in self._codes:
             present, own = self._codes[name]
             return own[present.searchsorted(values)]

@@ -6,8 +6,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from learnsim.arrays import Doubles
 from learnsim.settings import Settings
-from learnsim.world.source import Floats, Span, Time
+from learnsim.world.source import Span, Time
 
 
 class Shock(Settings):
@@ -25,25 +26,25 @@ class Shocks:
     def __init__(self, shocks: Sequence[Shock] = ()) -> None:
         self.listed = tuple(shocks)
         spans = [(shock.at, shock.at + shock.lasts) for shock in shocks]
-        self._knots: Floats = np.array(sorted({0.0}.union(*spans)))
+        self._knots: Doubles = np.array(sorted({0.0}.union(*spans)))
         self._factors = np.ones(len(self._knots))
         for shock, span in zip(shocks, spans, strict=True):
             factors = self._factors[slice(*self._knots.searchsorted(span))]
             np.minimum(factors * shock.factor, 1e100, out=factors)
         self._shocked = np.append(0, np.cumsum(np.diff(self._knots) * self._factors[:-1]))
 
-    def factor(self, times: Floats) -> Floats:
+    def factor(self, times: Doubles) -> Doubles:
         return self._factors[self._knots.searchsorted(times, "right") - 1]
 
-    def real_time(self, shocked: Floats) -> Floats:
+    def real_time(self, shocked: Doubles) -> Doubles:
         if not self.listed:
             return shocked
         step = self._shocked.searchsorted(shocked, "right") - 1
-        times: Floats = self._knots[step] + (shocked - self._shocked[step]) / self._factors[step]
+        times: Doubles = self._knots[step] + (shocked - self._shocked[step]) / self._factors[step]
         times.clip(max=np.append(self._knots[1:], np.inf)[step], out=times)
         return times
 
-    def scale(self, between: Callable[[Floats], Floats], edges: Floats) -> Floats:
+    def scale(self, between: Callable[[Doubles], Doubles], edges: Doubles) -> Doubles:
         """The amounts between consecutive edges under the shocks, given those without them."""
         if not self.listed:
             return between(edges)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from learnsim.compiled import inlined, kernel
-from learnsim.lambert import SATURATED, lambert
-from learnsim.world.source import Floats
+from learnsim.arrays import Doubles
+from learnsim.jit.decorators import inlined, kernel
+from learnsim.jit.fast_tanh import SATURATED, fast_tanh
 
 
 @inlined
@@ -13,7 +13,7 @@ def _fma(a: float, b: float, c: float) -> float:
 
 
 @kernel
-def add_units(rows: Floats, weights: Floats, mix: Floats, shares: Floats) -> None:
+def add_units(rows: Doubles, weights: Doubles, mix: Doubles, shares: Doubles) -> None:
     """Add `shares · tanh(signals · weights) · mix` to the last columns. The signals are the first."""
     count, width = rows.shape
     units, signals = weights.shape
@@ -26,7 +26,7 @@ def add_units(rows: Floats, weights: Floats, mix: Floats, shares: Floats) -> Non
                 total += weights[np.uintp(unit), np.uintp(signal)] * rows[np.uintp(row), np.uintp(signal)]
             sums[row] = total
         for row in range(count):
-            sums[row] = shares[row] * lambert(min(max(sums[row], -SATURATED), SATURATED), _fma)
+            sums[row] = shares[row] * fast_tanh(min(max(sums[row], -SATURATED), SATURATED), _fma)
         for output in range(outputs):
             column, weight = np.uintp(width - outputs + output), mix[unit, output]
             for row in range(count):

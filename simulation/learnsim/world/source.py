@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from learnsim.arrays import Doubles
 from learnsim.registry import Registry
 from learnsim.settings import Settings
 from learnsim.world.column import Column
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 # The bounds keep sums and ratios of times finite.
@@ -66,7 +66,7 @@ class Source:
     def __init__(self, settings: Any, seed: int, name: str) -> None:
         self.settings, self.seed, self.name = settings, seed, name
 
-    def fill(self, rows: Floats, times: Floats) -> None:
+    def fill(self, rows: Doubles, times: Doubles) -> None:
         """Turn `rows`, whose cells arrive as standard normal draws, into the rows at those times.
 
         A row may depend only on its own draws and time, and on streams keyed by `seed` and `name`:

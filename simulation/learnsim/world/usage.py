@@ -8,10 +8,11 @@ from typing import Annotated, Literal, Protocol, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from learnsim.arrays import Doubles
 from learnsim.randomness import stream
 from learnsim.settings import Settings
 from learnsim.world.shocks import Shocks
-from learnsim.world.source import Floats, Span
+from learnsim.world.source import Span
 
 Rate = Annotated[float, Field(ge=0, le=1e15)]
 
@@ -33,10 +34,10 @@ class Usage(Protocol):
     def expected(self, until: float) -> float:
         """The pursuits to expect up to then, whatever the seed."""
 
-    def asked(self, edges: Floats, seed: int, goal: str) -> Floats:
+    def asked(self, edges: Doubles, seed: int, goal: str) -> Doubles:
         """The pursuits to expect between consecutive edges."""
 
-    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Floats]:
+    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Doubles]:
         """The times of the pursuits up to and including `until`. `block` suggests how many to give at
         once, and changes none of them."""
 
@@ -83,11 +84,11 @@ class Curve:
             return self.rate * until
         return self.rate * float(self.shocks.scale(np.diff, np.array([0, until]))[0])
 
-    def asked(self, edges: Floats, seed: int, goal: str) -> Floats:
+    def asked(self, edges: Doubles, seed: int, goal: str) -> Doubles:
         phase = self._phase(seed, goal)
         return self.shocks.scale(lambda times: np.maximum(0, np.diff(self._integral(times, phase))), edges)
 
-    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Floats]:
+    def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Doubles]:
         """Draw at the peak rate, and keep each time with the chance of its own rate against the peak."""
         mean, amplitude, period = self.settings.mean, self.settings.amplitude, self.period
         peak = mean + amplitude
@@ -112,7 +113,7 @@ class Curve:
         phase = self.settings.phase
         return stream(seed, goal, "phase").uniform(0, tau) if phase == "random" else phase
 
-    def _integral(self, times: Floats, phase: float) -> Floats:
+    def _integral(self, times: Doubles, phase: float) -> Doubles:
         """An antiderivative of the rate: whole humps of the sinusoid above zero, and a part of one."""
         mean, amplitude = self.settings.mean, self.settings.amplitude
         if not self.period:
@@ -121,5 +122,5 @@ class Curve:
         humps, angle = np.divmod(times * (tau / self.period) + phase - rise, tau)
         angle = np.minimum(angle, pi - 2 * rise)
         part = mean * angle + amplitude * (cos(rise) - np.cos(rise + angle))
-        total: Floats = self.period * (humps * self.rate + part / tau)
+        total: Doubles = self.period * (humps * self.rate + part / tau)
         return total

@@ -6,26 +6,27 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.randomness import stream
 from learnsim.world.cursor import Cursor, drawing_on_tables
 from learnsim.world.recorded import RowTimes
 from learnsim.world.replay import Replay, TableSettings
-from learnsim.world.source import SOURCES, Floats, Source
+from learnsim.world.source import SOURCES, Source
 from learnsim.world.specs import Feed, GoalSpec, Pick, SourceSpec
 
 CHUNK_ROWS = 2048
 CHUNK_CELLS = 2**24
 """Every goal holds a chunk at once, so with many goals the chunks shrink to hold this much in all."""
 
-Reader = Callable[[int, Floats], dict[str, Floats]]
+Reader = Callable[[int, Doubles], dict[str, Doubles]]
 """From the number of a goal's pursuits so far and the times of the next rows to some processes' sheets."""
 
 
 class Chunk(NamedTuple):
     """Consecutive pursuits of one goal."""
 
-    times: Floats
-    sheets: dict[str, Floats]
+    times: Doubles
+    sheets: dict[str, Doubles]
     """For each process, `uses` rows for each pursuit: its inputs, candidates and outputs. NaN stands for a
     missing value, a lag that has not arrived, or another process's answer."""
 
@@ -72,7 +73,7 @@ class World:
             if done >= left:
                 return
 
-    def asked(self, goal_name: str, edges: Floats) -> Floats:
+    def asked(self, goal_name: str, edges: Doubles) -> Doubles:
         """The pursuits to expect between consecutive edges."""
         return self._goals[goal_name].usage.asked(np.asarray(edges, np.float64), self.seed, goal_name)
 
@@ -123,7 +124,7 @@ def _generated(source: Source, picks: Mapping[str, Sequence[Pick]], chance: np.r
     # The usual case, one process that takes every column as it stands, needs no copy.
     as_drawn = list(wanted.values()) == [list(range(width))]
 
-    def read(done: int, now: Floats) -> dict[str, Floats]:
+    def read(done: int, now: Doubles) -> dict[str, Doubles]:
         rows = chance.standard_normal((len(now), width), np.float32).astype(np.float64)
         source.fill(rows, now)
         if as_drawn:
@@ -141,7 +142,7 @@ def _replayed(
     goal: GoalSpec,
     cursor: Cursor,
 ) -> Reader:
-    def read(done: int, now: Floats) -> dict[str, Floats]:
+    def read(done: int, now: Doubles) -> dict[str, Doubles]:
         rows = cursor.rows(goal, done, len(now) // goal.uses)
         return {name: cursor.sheet(replay, settings, own, rows, now) for name, own in picks.items()}
 

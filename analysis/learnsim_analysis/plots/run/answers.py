@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
-from learnsim.results.intervals import Doubles
+from learnsim.arrays import Doubles
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import key, page, remark
 from learnsim_analysis.plots.run.span import Span

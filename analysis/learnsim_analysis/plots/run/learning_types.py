@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from learnsim.results.intervals import Doubles
+from learnsim.arrays import Doubles
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.marks import marked_page, marks
 from learnsim_analysis.plots.run.parts import (

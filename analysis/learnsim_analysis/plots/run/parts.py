@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pandas import DataFrame
 
-from learnsim.results.intervals import Doubles
+from learnsim.arrays import Doubles
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.span import Span, middles
 from learnsim_analysis.plots.sheet import sheet

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from pandas import DataFrame, Series
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.results.intervals import Doubles, coverage, interval_of
+from learnsim.results.intervals import coverage, interval_of
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
 from learnsim_analysis.text.wording import NO_UNIT, Moment, Times

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from learnsim.results.intervals import Doubles
+from learnsim.arrays import Doubles
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.groups import By, Group, groups
 from learnsim_analysis.plots.run.marks import marked_page, marks

@@ -4,14 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from learnsim.compiled import kernel, pinned
+from learnsim.arrays import Floats, Indices
+from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge_tile, tiles_of, turn_is_over
 from learnsim.learning.lesson import Lesson
-from learnsim.networks.arrays import TILE, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.lanes import PARTS, wide
-from learnsim.networks.passes import backward, collect_gradient, forward_tile, units
-from learnsim.networks.rules import BACKPROP, QUICKPROP, RPROP, Rule, safe_rate, step
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import backward, collect_gradient, forward_tile, units
+from learnsim.networks.core.simd import PARTS, wide
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules.gradient import BACKPROP, QUICKPROP, RPROP, Rule, safe_rate, step
 
 _PATIENCE = 3, 6, 3  # by rule: RProp's first steps overshoot, and it needs a few passes to shrink them
 

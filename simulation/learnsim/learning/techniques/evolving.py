@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from learnsim.arrays import Floats
 from learnsim.learning.aim import Aim
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.techniques.descent import by_quickprop
 from learnsim.learning.techniques.sharing import propagate
-from learnsim.networks.activations import STEP
-from learnsim.networks.arrays import Floats
-from learnsim.networks.evolution import Genome, Individual, evolve
-from learnsim.networks.graph import random_weights
+from learnsim.networks.core.activations import STEP
+from learnsim.networks.core.graph import random_weights
+from learnsim.networks.training.evolution import Genome, Individual, evolve
 from learnsim.settings import Settings
 
 

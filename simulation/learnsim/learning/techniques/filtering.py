@@ -4,13 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from learnsim.compiled import kernel, pinned
+from learnsim.arrays import Floats, Indices
+from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.task import SWEPT_TOGETHER
-from learnsim.networks.arrays import TILE, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.kalman import (
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
+from learnsim.networks.core.simd import PARTS, wide
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules.kalman import (
     BY_SIGNAL,
     SINGLE,
     WHOLE,
@@ -20,8 +23,6 @@ from learnsim.networks.kalman import (
     kalman_work,
     new_covariance,
 )
-from learnsim.networks.lanes import PARTS, wide
-from learnsim.networks.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
 
 _PATIENCE = 2
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from learnsim.compiled import kernel, pinned
+from learnsim.arrays import Floats, Indices
+from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
 from learnsim.learning.lesson import Lesson
 from learnsim.learning.techniques.sharing import forward_record, miss_of
-from learnsim.networks.arrays import TILE, Floats, Indices
-from learnsim.networks.graph import Graph
-from learnsim.networks.passes import units
-from learnsim.networks.selective import selective
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import units
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules.selective import selective
 
 _PATIENCE = 8
 

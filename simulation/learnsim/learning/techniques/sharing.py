@@ -4,16 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from learnsim.compiled import helper, inlined, kernel, pinned
+from learnsim.arrays import Floats, Indices
+from learnsim.jit.decorators import helper, inlined, kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
 from learnsim.learning.lesson import Lesson
-from learnsim.networks import shares
-from learnsim.networks.activations import activate, slope
-from learnsim.networks.arrays import TILE, Floats, Indices
-from learnsim.networks.graph import KIND, Graph
-from learnsim.networks.lanes import like, narrow, total
-from learnsim.networks.passes import dendrites, forward, forward_tile, target_row, units
-from learnsim.networks.shares import PROPAGATE, share
+from learnsim.networks.core.activations import activate, slope
+from learnsim.networks.core.graph import KIND, Graph
+from learnsim.networks.core.passes import dendrites, forward, forward_tile, target_row, units
+from learnsim.networks.core.simd import like, narrow, total
+from learnsim.networks.core.tiles import TILE
+from learnsim.networks.rules import shares
+from learnsim.networks.rules.shares import PROPAGATE, share
 
 _PATIENCE = 1  # a pass ends on the same newest records, so a second one seldom ends elsewhere
 

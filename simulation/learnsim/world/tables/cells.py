@@ -8,8 +8,8 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError, nearest
-from learnsim.world.source import Floats
 from learnsim.world.tables.layout import Layout, folded
 
 
@@ -58,7 +58,7 @@ class Cells:
         """Aggregates over all rows."""
         return self.database.execute(f"SELECT {selection} FROM cells").fetchall()[0]
 
-    def floats(self, expression: str) -> Floats:
+    def floats(self, expression: str) -> Doubles:
         """A value for each row, in the file's order, with NaN for NULL."""
         query = f"SELECT coalesce(({expression})::DOUBLE, 'NaN'::DOUBLE) AS value FROM cells"
         return np.asarray(self.database.execute(query).fetchnumpy()["value"], np.float64)

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from learnsim.world.source import Floats
+from learnsim.arrays import Doubles
 from learnsim.world.tables.cells import Cells, literal
 from learnsim.world.tables.settings import TableFormat
 
@@ -49,7 +49,7 @@ def without(text: str, words: tuple[float | str, ...]) -> str:
     return f"CASE WHEN lower({text}) NOT IN ({listed}) THEN {text} END" if listed else text
 
 
-def read_numbers(cells: Cells, name: str, form: TableFormat, advice: str = "") -> Floats | None:
+def read_numbers(cells: Cells, name: str, form: TableFormat, advice: str = "") -> Doubles | None:
     """A column's numbers, with NaN where there is none; or None if the column holds text."""
     values = cells.floats(cells.column(name)) if is_typed(cells, name) else _parse(cells, name, form, advice)
     if values is not None:
@@ -68,7 +68,7 @@ def declared_numbers(form: TableFormat) -> list[float]:
     return numbers
 
 
-def _parse(cells: Cells, name: str, form: TableFormat, advice: str) -> Floats | None:
+def _parse(cells: Cells, name: str, form: TableFormat, advice: str) -> Doubles | None:
     raw = cells.text(name)
     text = without(raw, NONE + form.missing)
     filled = cells.floats(f"{text} NOTNULL") > 0
@@ -100,7 +100,7 @@ def _shown_mark(cells: Cells, text: str) -> str | None:
     return min(layout.marks) if layout and len(layout.marks) == 1 else None
 
 
-def _is_text(cells: Cells, text: str, values: Floats, mark: str) -> bool:
+def _is_text(cells: Cells, text: str, values: Doubles, mark: str) -> bool:
     """Words must outnumber the numbers, and be as varied: many cells of "<0.1" are still among numbers."""
     numbers = values[~np.isnan(values)]
     if 2 * len(numbers) >= len(values):
@@ -109,7 +109,7 @@ def _is_text(cells: Cells, text: str, values: Floats, mark: str) -> bool:
     return kinds < 2 or kinds <= cells.one(f"count(DISTINCT {text}) FILTER ({number(text, mark)} ISNULL)")[0]
 
 
-def _refuse_doubt(cells: Cells, name: str, point: Floats, comma: Floats) -> None:
+def _refuse_doubt(cells: Cells, name: str, point: Doubles, comma: Doubles) -> None:
     """Every cell reads with either mark. That is harmless for 7, but not for 1.234."""
     if (doubtful := (point != comma) & ~np.isnan(point)).any():
         row = doubtful.argmax()

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.column import Column
-from learnsim.world.source import Floats
 from learnsim.world.tables.cells import Cells
 from learnsim.world.tables.numbers import NONE, declared_numbers, number, read_numbers, without
 from learnsim.world.tables.opening import open_cells
@@ -26,11 +26,11 @@ ADVICE = " Correct it, add it to `missing`, or list the column in `categories`."
 @dataclass(frozen=True, eq=False)
 class Table:
     rows: int
-    times: Floats
+    times: Doubles
     """Ascending: seconds since 1970 if `dated`, else the column's numbers, or the row number from 0."""
     dated: bool
     columns: dict[str, Column]
-    values: dict[str, Floats]
+    values: dict[str, Doubles]
     """By the names asked for. NaN is missing, and a category's values are positions in its classes."""
     digest: str
 
@@ -63,7 +63,9 @@ def _respellings(cells: Cells, columns: Sequence[str]) -> Iterator[str]:
             yield f"{cells.where}: {other!r} and {name!r} are the same column. Spell it one way."
 
 
-def read_column(cells: Cells, name: str, form: TableFormat, order: NDArray[np.intp]) -> tuple[Column, Floats]:
+def read_column(
+    cells: Cells, name: str, form: TableFormat, order: NDArray[np.intp]
+) -> tuple[Column, Doubles]:
     """One column, with its rows in this order."""
     declared = cells.column(name) in map(cells.column, form.categories)
     if not declared and (numbers := read_numbers(cells, name, form, ADVICE)) is not None:
@@ -77,7 +79,7 @@ def read_column(cells: Cells, name: str, form: TableFormat, order: NDArray[np.in
     return Column(name, tuple(labels[code] for code in appearing)), codes
 
 
-def _classes(cells: Cells, name: str, form: TableFormat) -> tuple[list[str], Floats]:
+def _classes(cells: Cells, name: str, form: TableFormat) -> tuple[list[str], Doubles]:
     """The labels, and each row's position among them. 3 and 3.0 are one class, as are TRUE and true."""
     text = cells.text(name)
     database = cells.database

@@ -5,8 +5,8 @@ import re
 import duckdb
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.world.source import Floats
 from learnsim.world.tables.cells import Cells, literal
 from learnsim.world.tables.numbers import read_numbers
 from learnsim.world.tables.settings import Spelling, TableFormat
@@ -28,7 +28,7 @@ STAMP = re.compile(
 )
 
 
-def read_times(cells: Cells, spelling: Spelling) -> tuple[Floats, bool]:
+def read_times(cells: Cells, spelling: Spelling) -> tuple[Doubles, bool]:
     """The times in the file's order, and whether they are dates, in seconds since 1970."""
     names, given = spelling.time_columns, spelling.time_format
     if not names:
@@ -58,7 +58,7 @@ def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(number, cell) and not re.fullmatch(compact, cell))
 
 
-def _counted(cells: Cells, spelling: Spelling) -> Floats:
+def _counted(cells: Cells, spelling: Spelling) -> Doubles:
     names = spelling.time_columns
     numbers = read_numbers(cells, names[0], TableFormat(decimal=spelling.decimal))
     if numbers is None or len(names) > 1:
@@ -76,7 +76,7 @@ def _counted(cells: Cells, spelling: Spelling) -> Floats:
     return np.round(numbers * step + zero) if step == DAY else numbers * step
 
 
-def _stamps(cells: Cells, names: tuple[str, ...], patterns: list[str]) -> Floats:
+def _stamps(cells: Cells, names: tuple[str, ...], patterns: list[str]) -> Doubles:
     text = cells.joined(names)
     readings = [
         f"try_cast({text} AS TIMESTAMPTZ)" if pattern == ISO else _strptime(text, pattern)
@@ -95,12 +95,12 @@ def _strptime(text: str, pattern: str) -> str:
     return f"try_strptime({text}, {literal(pattern.replace('%f', '%n'))})"
 
 
-def _seconds(cells: Cells, *readings: str) -> Floats:
+def _seconds(cells: Cells, *readings: str) -> Doubles:
     """Of the first reading that fits. Whole microseconds round alike, whatever the type of the stamp."""
     return cells.floats(f"coalesce({', '.join(f'epoch_us({reading})' for reading in readings)})") / 1e6
 
 
-def _dates(cells: Cells, names: tuple[str, ...]) -> Floats:
+def _dates(cells: Cells, names: tuple[str, ...]) -> Doubles:
     """Read with each order of day, month and year. Orders that fit as many rows must agree."""
     readings = [reading for order in ORDERS if (reading := _read_in_order(cells, names, order))]
     if not readings:
@@ -117,7 +117,7 @@ def _dates(cells: Cells, names: tuple[str, ...]) -> Floats:
     return times
 
 
-def _dates_like(cells: Cells, names: tuple[str, ...], pattern: str) -> Floats:
+def _dates_like(cells: Cells, names: tuple[str, ...], pattern: str) -> Doubles:
     """A given pattern also settles the order for the cells that depart from it."""
     times = _stamps(cells, names, [pattern])
     if np.isnan(times).all():
@@ -126,13 +126,15 @@ def _dates_like(cells: Cells, names: tuple[str, ...], pattern: str) -> Floats:
     return _complete(cells, names, order, [pattern], times) if order in ORDERS else times
 
 
-def _read_in_order(cells: Cells, names: tuple[str, ...], order: str) -> tuple[str, Floats] | None:
+def _read_in_order(cells: Cells, names: tuple[str, ...], order: str) -> tuple[str, Doubles] | None:
     if pattern := _pattern(cells.at(0, cells.joined(names)), order):
         return pattern, _complete(cells, names, order, [pattern], _stamps(cells, names, [pattern]))
     return None
 
 
-def _complete(cells: Cells, names: tuple[str, ...], order: str, patterns: list[str], times: Floats) -> Floats:
+def _complete(
+    cells: Cells, names: tuple[str, ...], order: str, patterns: list[str], times: Doubles
+) -> Doubles:
     """A cell that fits none of the patterns so far may add one: a midnight often drops its clock."""
     while len(patterns) < MOST_PATTERNS and (unread := np.isnan(times)).any():
         pattern = _pattern(cells.at(int(unread.argmax()), cells.joined(names)), order)

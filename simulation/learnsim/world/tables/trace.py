@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.world.source import Floats, Integers
+from learnsim.world.source import Integers
 from learnsim.world.tables.cells import Cells
 from learnsim.world.tables.numbers import read_numbers
 from learnsim.world.tables.opening import open_cells
@@ -26,8 +27,8 @@ class Trace:
 
     dated: bool
     digest: str
-    starts: Floats
-    widths: Floats
+    starts: Doubles
+    widths: Doubles
     """Of the intervals; 0 where a row is a pursuit."""
     before: Integers
     """The pursuits before each interval, and lastly all of them."""
@@ -44,7 +45,7 @@ class Trace:
     def total(self) -> int:
         return int(self.before[-1])
 
-    def times(self) -> Iterator[Floats]:
+    def times(self) -> Iterator[Doubles]:
         """The time of every pursuit, ascending, in chunks."""
         for first in range(0, self.total, CHUNK):
             yield self._time_of(np.arange(first, min(first + CHUNK, self.total)))
@@ -59,7 +60,7 @@ class Trace:
             earlier = np.where(self._time_of(more - 1) < edges, more, earlier)
         return np.diff(earlier)
 
-    def _time_of(self, pursuits: Integers) -> Floats:
+    def _time_of(self, pursuits: Integers) -> Doubles:
         """An interval is cut into equal parts, with a pursuit in the middle of each."""
         interval = np.searchsorted(self.before, pursuits, side="right") - 1
         first = self.before[interval]
@@ -82,7 +83,7 @@ def read_trace(path: Path, settings: TraceSettings) -> Trace:
     return Trace(dated, cells.digest, starts, widths, np.append(0, running).astype(np.int64))
 
 
-def _counts(cells: Cells, name: str, settings: TraceSettings) -> Floats:
+def _counts(cells: Cells, name: str, settings: TraceSettings) -> Doubles:
     counts = read_numbers(cells, name, TableFormat(decimal=settings.decimal))
     if counts is None:
         raise InputError(f"{cells.where}, column {name!r}: expected counts, but it holds text.")
@@ -91,7 +92,7 @@ def _counts(cells: Cells, name: str, settings: TraceSettings) -> Floats:
     return counts
 
 
-def _widths(starts: Floats) -> Floats:
+def _widths(starts: Doubles) -> Doubles:
     """An interval lasts until the next, but no longer than the usual step: an absent row is a quiet time."""
     gaps = np.diff(starts)
     usual = np.quantile(gaps, 0.5, method="lower") if len(gaps) else 1.0

@@ -1,0 +1,100 @@
+"""How kernels are compiled and cached."""
+
+import logging
+import re
+from collections.abc import Callable
+from functools import cache, partial, wraps
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+WORK_OF_A_CALL = 10**9
+"""The most to give a kernel at once, for Ctrl-C is heard only between calls."""
+
+_ROOT = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from learnsim\.([\w.]+) import", re.MULTILINE)
+
+
+@cache
+def _stamp(path: Path) -> str:
+    """A hash of a file and of all the project's files that it imports."""
+    text = path.read_bytes()
+    imported = (_ROOT / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(text))
+    return sha256(text + "".join(_stamp(file) for file in imported if file.exists()).encode()).hexdigest()
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "Neither learnsim's folder nor a home folder can be written, so every start compiles anew. "
+        "To keep the result, set NUMBA_CACHE_DIR to a folder of your own."
+    )
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        _warn_of_no_cache()
+        return dispatcher
+    # Numba stamps its cache with the function's own file, and so would miss an edit to a callee.
+    dispatcher._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+    return dispatcher
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and keep the result on disk."""
+    return cast(F, _cached(function, _nrt=True))
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that makes no array. It counts no references, so calls to it cost less."""
+    return cast(F, _cached(function, _nrt=False))
+
+
+def released_kernel(function: F) -> F:
+    """A lean kernel that releases the GIL, so that threads can run it side by side."""
+    return cast(F, _cached(function, _nrt=False, nogil=True))
+
+
+def helper(function: F) -> F:
+    """Compile a function that only kernels call, and that makes no array."""
+    return cast(F, numba.extending.register_jitable(error_model="numpy", _nrt=False)(function))
+
+
+def inlined(function: F) -> F:
+    """A helper that is small, or whose vectors must stay in registers: it is built into each caller."""
+    jitable = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+    return cast(F, jitable(function))
+
+
+def _pinned_type(annotation: Any, value: Any) -> Any:
+    if annotation in (bool, int, float):
+        return numba.typeof(annotation())
+    if hasattr(value, "_fields"):
+        fields = map(_pinned_type, annotation.__annotations__.values(), value)
+        return numba.types.BaseTuple.from_types(list(fields), annotation)
+    return numba.typeof(value)
+
+
+def pinned(compiled: F) -> F:
+    """A kernel that is compiled for its first call, and never checks types again.
+
+    The check takes longer than a small kernel does. Numbers take the type of their annotation;
+    arrays must always have the same element type and dimensions, and be contiguous.
+    """
+    dispatcher: Any = compiled
+
+    def first(*arguments: Any) -> Any:
+        annotations = dispatcher.py_func.__annotations__.values()
+        entry = dispatcher.compile(tuple(map(_pinned_type, annotations, arguments)))
+        call.__setstate__((entry, (), {}, vars(call)))  # from now on no Python runs between caller and kernel
+        return entry(*arguments)
+
+    call: Any = wraps(dispatcher.py_func)(partial(first))
+    return cast(F, call)

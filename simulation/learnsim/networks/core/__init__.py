@@ -1,0 +1,1 @@
+"""The one form of network, and the passes that evaluate it."""

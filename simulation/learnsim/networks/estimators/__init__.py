@@ -1,0 +1,1 @@
+"""Ten classic networks, as scikit-learn's estimators."""

@@ -1,0 +1,1 @@
+"""Learning rules: how one step changes the weights."""

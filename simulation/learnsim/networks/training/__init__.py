@@ -1,0 +1,1 @@
+"""Loops around the rules: descent, pruning and evolution."""

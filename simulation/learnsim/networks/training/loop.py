@@ -1,0 +1,171 @@
+"""Training a graph by a gradient rule, many epochs to a compiled call."""
+
+from array import array
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from learnsim.arrays import Doubles, Floats
+from learnsim.errors import InputError
+from learnsim.jit.decorators import WORK_OF_A_CALL, helper, inlined, lean_kernel, pinned, released_kernel
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
+from learnsim.networks.core.simd import if_above, like, load, magnitude, total, wide
+from learnsim.networks.core.tiles import TILE, tiled
+from learnsim.networks.rules.gradient import ENDLESS, Patience, Rule, Space, stalled, step
+from learnsim.networks.training.shards import Shards
+
+GOING, SOLVED, STALLED = range(3)
+
+
+@inlined
+def _misses(graph: Graph, blame: Floats, allowed: float) -> float:
+    count = wide()
+    for unit in range(units(graph) - graph.outputs, units(graph)):
+        count = count + if_above(magnitude(load(count, blame, unit)), allowed, 1.0, 0.0)
+    return total(count)  # type: ignore[no-any-return]
+
+
+@helper
+def _add_gradient(
+    graph: Graph,
+    weights: Floats,
+    batch: Floats,
+    start: int,
+    end: int,
+    lift: float,
+    allowed: float,
+    space: Space,
+) -> tuple[float, bool]:
+    """Of some records, to `space.parts`. Returns their squared error, and whether any missed by too much."""
+    squares, missed = 0.0, allowed < 0
+    for tile in range(start // TILE, (end + TILE - 1) // TILE):
+        forward_tile(graph, weights, batch, tile, space.values)
+        counted = like(wide(), 1.0) if start <= tile * TILE <= end - TILE else within(tile, start, end)
+        squares += blame_tile(graph, batch, tile, counted, space.values, space.blame)
+        missed = missed or _misses(graph, space.blame, allowed) > 0
+        backward(wide(), graph, weights, space.values, space.blame, space.parts, lift)
+    return squares, missed
+
+
+@pinned
+@released_kernel
+def _sum_shard(
+    graph: Graph,
+    weights: Floats,
+    batch: Floats,
+    lift: float,
+    allowed: float,
+    start: int,
+    end: int,
+    space: Space,
+    sums: Floats,
+) -> None:
+    """Fill `sums` with the gradient of some records, their squared error, and whether any missed."""
+    sums[-2], sums[-1] = _add_gradient(graph, weights, batch, start, end, lift, allowed, space)
+    collect_gradient(space.parts, weights, 0.0, sums)
+
+
+@pinned
+@lean_kernel
+def _train(
+    graph: Graph,
+    weights: Floats,
+    free: Floats,
+    batch: Floats,
+    count: int,
+    size: int,
+    rule: Rule,
+    allowed: float,
+    patience: Patience,
+    space: Space,
+    shards: Floats,
+    errors: Doubles,
+) -> tuple[int, int]:
+    """An epoch for each place in `errors`, in steps of `size` records. Returns how many, and why it ended.
+
+    If there are `shards`, they hold the sums over all the records already.
+    """
+    gradient = space.gradient
+    for epoch in range(len(errors)):
+        squares, missed = 0.0, False
+        for start in range(0, count, size):
+            end = min(start + size, count)
+            if len(shards):
+                for edge in range(len(weights)):
+                    gradient[edge] = np.float32(rule.decay) * weights[edge]
+                for shard in range(len(shards)):
+                    squares, missed = squares + shards[shard, -2], missed or shards[shard, -1] > 0
+                    for edge in range(len(weights)):
+                        gradient[edge] += shards[shard, edge]
+            else:
+                part, misses = _add_gradient(graph, weights, batch, start, end, rule.lift, allowed, space)
+                squares, missed = squares + part, missed or misses
+                collect_gradient(space.parts, weights, rule.decay * (end - start) / count, gradient)
+            for edge in range(len(free)):
+                gradient[edge] *= free[edge]
+            if missed:
+                step(rule, weights, gradient, space.moves, space.previous)
+        errors[epoch] = squares / (count * graph.outputs)
+        if not missed:
+            return epoch + 1, SOLVED
+        if stalled(patience, squares, space.mark) or not np.isfinite(squares):
+            return epoch + 1, STALLED
+    return len(errors), GOING
+
+
+class Training:
+    """Changes `weights` in place. A weight whose `free` is 0 is held."""
+
+    def __init__(self, graph: Graph, weights: Floats, free: Floats | None = None) -> None:
+        self.graph, self.weights, self.space = graph, weights, Space.of(graph)
+        self.free = np.empty(0, np.float32) if free is None else free
+        self.errors = array("d")
+        """The mean squared error met in each epoch."""
+        self.work = 0.0
+
+    def run(
+        self,
+        batch: Floats,
+        count: int,
+        rule: Rule,
+        epochs: int,
+        allowed: float | None = None,
+        patience: Patience = ENDLESS,
+        size: int | None = None,
+    ) -> int:
+        """Until every output misses by no more than `allowed`, or a stall. Returns why it ended."""
+        each, ending, size = 3 * len(self.weights) * count, GOING, size or count
+        allowed = -1.0 if allowed is None else allowed
+        summing = partial(_sum_shard, self.graph, self.weights, batch, rule.lift, allowed)
+        fixed = self.graph, self.weights, self.free, batch, count, size, rule, allowed, patience, self.space
+        with Shards(self.graph, count if size == count else 0, summing) as shards:
+            errors = np.empty(1 if len(shards.sums) else min(epochs, WORK_OF_A_CALL // each + 1, 10_000))
+            while epochs and ending == GOING:
+                done, ending = _train(*fixed, shards.summed(), errors[:epochs])
+                self.errors.frombytes(errors[:done].tobytes())
+                self.work, epochs = self.work + done * each, epochs - done
+        return ending
+
+    def run_shuffled(
+        self, records: tuple[Floats, Floats], rng: np.random.Generator, rule: Rule, epochs: int, *limits: Any
+    ) -> int:
+        """As `run`, with the records in a new order in each epoch."""
+        table = np.hstack(records)
+        for _ in range(epochs):
+            if (ending := self.run(tiled(rng.permutation(table)), len(table), rule, 1, *limits)) != GOING:
+                return ending
+        return GOING
+
+    def require_finite(self) -> None:
+        if not (np.isfinite(self.weights).all() and np.isfinite(self.errors[-1:]).all()):
+            raise InputError("Training diverged. Lower the rate, or scale the data.")
+
+    def forget_moves(self) -> None:
+        for kept in self.space.moves, self.space.previous, self.space.mark:
+            kept[:] = 0
+
+
+def batch_of(signals: Floats, targets: Floats) -> Floats:
+    return tiled(np.hstack([signals, targets]))
