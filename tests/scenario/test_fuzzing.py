@@ -18,7 +18,7 @@ from learnsim.scenario.loading import load, parse_override
 from learnsim.world.function import FunctionSettings
 from learnsim.world.replay import TableSettings
 from learnsim.world.usage import CurveSettings
-from learnsim_analysis.check import check
+from learnsim_analysis.preflight.scenario_check import check
 from small_worlds import REPLAY, SMALL, counting
 
 MODELS = {

@@ -4,6 +4,6 @@ from learnsim_analysis.cli.terminal import show
 
 def check(source: Source, sets: Sets = None, plugins: Plugins = None) -> None:
     """Validate a scenario, and say what to expect of it."""
-    from learnsim_analysis.check import check
+    from learnsim_analysis.preflight.scenario_check import check
 
     show(check(load_scenario(source, sets, plugins)))

@@ -20,7 +20,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented scenario to start from."""
-    from learnsim_analysis.starter import new_scenario
+    from learnsim_analysis.preflight.starter import new_scenario
 
     show(new_scenario(file, table, output or []))
     say(f"Next: learnsim check {shlex.quote(str(file))}")

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from learnsim.errors import InputError
-from learnsim_analysis.data.printable import printable
 from learnsim_analysis.studies.comparison import Comparison
 from learnsim_analysis.studies.design import shown
 from learnsim_analysis.studies.plan import described
 from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, number
 
 MOST_ROWS = 60

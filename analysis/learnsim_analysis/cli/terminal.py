@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from learnsim_analysis.data.printable import printable
+from learnsim_analysis.text.printable import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -5,7 +5,7 @@ The colours of each set stay apart for colour-blind readers.
 
 from collections.abc import Mapping
 
-from learnsim_analysis.data.printable import printable
+from learnsim_analysis.text.printable import printable
 
 INK, FAINT, RULE, OTHER = "#1f2328", "#667079", "#e3e6e9", "#aab0b6"
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from learnsim.results.folder import file_name
-from learnsim_analysis.data.printable import printable
+from learnsim_analysis.text.printable import printable
 
 
 class ScenarioFile(NamedTuple):

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from learnsim_analysis.data.printable import printable
+from learnsim_analysis.text.printable import printable
 
 
 def prose(lead: str, rest: str, style: str = "bold") -> Text:

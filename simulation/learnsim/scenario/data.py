@@ -1,4 +1,4 @@
-"""Reads the tables and traces that a scenario names, and sets them on one clock."""
+"""Reads the tables and traces that a scenario names, and sets them on one time axis."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from learnsim.scenario.draft import Draft
 from learnsim.scenario.faults import Faults, Key
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
 from learnsim.scenario.wiring import Wiring
-from learnsim.world.recorded import SECONDS, Clock
+from learnsim.world.recorded import SECONDS, TimeAxis
 from learnsim.world.replay import Replay, TableSettings, groups, with_calendar
 from learnsim.world.tables.settings import TraceSettings
 
@@ -95,10 +95,12 @@ def read_data(
     return data
 
 
-def clocks(starts: Iterable[tuple[bool, float]], time_unit: str) -> tuple[dict[bool, Clock], datetime | None]:
-    """A clock for dated files and one for the others, each 0 at its earliest time; and the date of time 0."""
+def time_axes(
+    starts: Iterable[tuple[bool, float]], time_unit: str
+) -> tuple[dict[bool, TimeAxis], datetime | None]:
+    """One for dated files and one for the others, each 0 at its earliest time; and the date of time 0."""
     zeros = dict(sorted(starts, reverse=True))
-    made = {dated: Clock(zero, SECONDS[time_unit] if dated else 1) for dated, zero in zeros.items()}
+    made = {dated: TimeAxis(zero, SECONDS[time_unit] if dated else 1) for dated, zero in zeros.items()}
     try:
         return made, datetime(1970, 1, 1) + timedelta(seconds=zeros[True]) if True in zeros else None
     except OverflowError:

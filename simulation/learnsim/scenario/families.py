@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from learnsim.scenario.data import Data, clocks
+from learnsim.scenario.data import Data, time_axes
 from learnsim.scenario.faults import Faults, Key
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
 from learnsim.scenario.settings import GoalSettings
 from learnsim.scenario.wiring import Wiring
-from learnsim.world.recorded import Clock, RowTimes, TraceTimes
+from learnsim.world.recorded import RowTimes, TimeAxis, TraceTimes
 from learnsim.world.replay import Replay
 from learnsim.world.shocks import Shocks
 from learnsim.world.specs import GoalSpec, SourceSpec
@@ -87,7 +87,7 @@ def expand_goals(
     """The goals, and the date of time 0."""
     replayed = [data.tables[plan.replayed].table for plan in plans.values() if plan.replayed]
     starts = [(table.dated, float(table.times[0])) for table in replayed]
-    timing, origin = clocks(
+    timing, origin = time_axes(
         starts + [(trace.dated, trace.start) for trace in data.traces.values()], time_unit
     )
     goals = []
@@ -106,7 +106,7 @@ def expand_goals(
     return sorted(goals, key=lambda spec: spec.name), origin
 
 
-def _common_usage(name: str, goal: GoalSettings, data: Data, timing: Mapping[bool, Clock]) -> Usage | None:
+def _common_usage(name: str, goal: GoalSettings, data: Data, timing: Mapping[bool, TimeAxis]) -> Usage | None:
     """The usage of all of a family's members, unless each follows its own rows."""
     if isinstance(goal.usage, CurveSettings):
         return Curve(goal.usage, Shocks(goal.shocks))

@@ -17,7 +17,7 @@ SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeAxis:
     """Converts a file's times: `zero` is the scenario's time 0, and `unit` one time unit."""
 
     zero: float
@@ -35,21 +35,21 @@ class RowTimes:
     """One pursuit for each row of a table, at the row's own time."""
 
     replay: "Replay"
-    clock: Clock
+    axis: TimeAxis
     shocks = Shocks()
 
     @property
     def times(self) -> Doubles:
-        return self.clock.times(self.replay.table.times[self.replay.rows])
+        return self.axis.times(self.replay.table.times[self.replay.rows])
 
     @property
     def end(self) -> float:
-        return self.clock.read(self.replay.table.times[self.replay.rows[-1]])
+        return self.axis.read(self.replay.table.times[self.replay.rows[-1]])
 
     @property
     def rate(self) -> float:
         # Counting gaps, not rows, gives a regular table the same rate wherever it is cut.
-        span = self.end - self.clock.read(self.replay.table.times[self.replay.rows[0]])
+        span = self.end - self.axis.read(self.replay.table.times[self.replay.rows[0]])
         return (len(self.replay.rows) - 1) / span if span else float(len(self.replay.rows))
 
     def expected(self, until: float) -> float:
@@ -70,23 +70,23 @@ class TraceTimes:
     """The pursuits of a trace. A shock repeats each of them, or drops some, by its factor."""
 
     trace: "Trace"
-    clock: Clock
+    axis: TimeAxis
     shocks: Shocks
 
     @property
     def end(self) -> float:
-        return self.clock.read(self.trace.end)
+        return self.axis.read(self.trace.end)
 
     @property
     def rate(self) -> float:
-        return self.trace.total / (self.end - self.clock.read(self.trace.start) or 1)
+        return self.trace.total / (self.end - self.axis.read(self.trace.start) or 1)
 
     def expected(self, until: float) -> float:
         return float(self.asked(np.array([0, until]), 0, "")[0])
 
     def asked(self, edges: Doubles, seed: int, goal: str) -> Doubles:
         def between(times: Doubles) -> Doubles:
-            stamps = self.clock.zero + times * self.clock.unit
+            stamps = self.axis.zero + times * self.axis.unit
             stamps[-1] = np.nextafter(stamps[-1], np.inf)
             return np.asarray(self.trace.between(stamps), np.float64)
 
@@ -95,7 +95,7 @@ class TraceTimes:
     def arrivals(self, until: float, block: int, seed: int, goal: str) -> Iterator[Doubles]:
         owed = 0.5
         for stamps in self.trace.times():
-            times = self.clock.times(stamps)
+            times = self.axis.times(stamps)
             due = times[: times.searchsorted(until, "right")]
             if self.shocks.listed:
                 totals = np.append(owed, self.shocks.factor(due)).cumsum()

@@ -4,7 +4,7 @@ import pytest
 
 import learnsim
 from learnsim.errors import InputError
-from learnsim_analysis.starter import new_scenario
+from learnsim_analysis.preflight.starter import new_scenario
 
 ROWS = 240
 

@@ -55,7 +55,7 @@ def check(scenario: Scenario) -> RenderableType:
         ),
     ]
     if scenario.tables or scenario.traces:
-        from learnsim_analysis.data_check import describe
+        from learnsim_analysis.preflight.table_check import describe
 
         parts.append(describe(scenario))
     unscored = [name for name, uses in scored.items() if uses < 1]

@@ -7,7 +7,7 @@ from rich.console import Console
 
 import learnsim
 from learnsim.scenario.outlook import Outlook
-from learnsim_analysis.check import check
+from learnsim_analysis.preflight.scenario_check import check
 from small_worlds import SMALL, counting, replay, small
 
 
@@ -56,7 +56,7 @@ def test_the_scored_uses_are_those_of_a_run():
 
 def test_checking_loads_neither_numba_nor_mesa():
     code = (
-        "import sys, learnsim; from learnsim_analysis.check import check; "
+        "import sys, learnsim; from learnsim_analysis.preflight.scenario_check import check; "
         f"check(learnsim.load({SMALL})); print(sys.modules.keys() & {{'numba', 'mesa', 'pandas'}})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from learnsim.errors import InputError
-from learnsim_analysis.data.guesses import Guesses, guess
-from learnsim_analysis.data.printable import printable
-from learnsim_analysis.data.survey import Survey, survey
+from learnsim_analysis.preflight.column_roles import Guesses, guess
+from learnsim_analysis.preflight.survey import Survey, survey
+from learnsim_analysis.text.printable import printable
 
 MOST_KEPT = 1_000_000
 """The rows up to which a run keeps every single use."""

@@ -10,8 +10,8 @@ from learnsim.errors import InputError
 from learnsim.world.recorded import SECONDS
 from learnsim.world.tables.layout import folded
 from learnsim.world.tables.reading import Table
-from learnsim_analysis.data.giveaways import giveaways
-from learnsim_analysis.data.survey import words
+from learnsim_analysis.preflight.leaks import giveaways
+from learnsim_analysis.preflight.survey import words
 
 OUTPUT_NAMES = ("target", "label", "class", "output", "outcome", "y")
 CLASS_WORDS = {"class", "label", "category", "type"}

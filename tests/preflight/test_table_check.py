@@ -4,7 +4,7 @@ import pytest
 from rich.console import Console
 
 import learnsim
-from learnsim_analysis.data_check import describe
+from learnsim_analysis.preflight.table_check import describe
 
 
 def printed(scenario):

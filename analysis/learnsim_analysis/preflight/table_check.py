@@ -12,8 +12,8 @@ from learnsim.scenario.data import ParsedTable
 from learnsim.scenario.scenario import Scenario
 from learnsim.world.recorded import SECONDS
 from learnsim.world.tables.trace import Trace
-from learnsim_analysis.data.giveaways import giveaways
-from learnsim_analysis.data.printable import printable
+from learnsim_analysis.preflight.leaks import giveaways
+from learnsim_analysis.text.printable import printable
 
 Fact = tuple[str, str]
 WARNING = "warning"

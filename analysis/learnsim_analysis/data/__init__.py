@@ -1,1 +1,0 @@
-"""What can be told of a user's table before anything runs."""

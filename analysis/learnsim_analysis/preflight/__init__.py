@@ -1,0 +1,1 @@
+"""What can be told before anything runs: the commands `check` and `new`."""
