@@ -101,6 +101,17 @@ def test_batch_run_varies_dotted_keys():
     assert errors[1e5, 2] == alone.summary["weighted_error"]
 
 
+@pytest.mark.filterwarnings("ignore:The `iterations` keyword")
+@pytest.mark.parametrize(("seeds", "how"), [({}, {"iterations": 2}), ({"rng": [1, 2]}, {})])
+def test_batch_run_replicates_differ_and_each_can_be_repeated(seeds, how):
+    parameters = {"scenario": "overload", "duration": 500} | seeds
+    rows = mesa.batch_run(Entity, parameters, display_progress=False, **how)
+    errors = {row["seed"]: row["weighted_error"] for row in rows}
+    assert len(set(errors.values())) == 2
+    for seed, error in errors.items():
+        assert simulate(load("overload", {"duration": 500}), seed).summary["weighted_error"] == error
+
+
 def test_a_finished_entity_is_freed(scenario):
     entity = weakref.ref(Entity(scenario))
     gc.collect()

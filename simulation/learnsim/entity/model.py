@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import randbits
 from time import perf_counter
 from typing import Any
 
@@ -38,24 +39,30 @@ def _fitted(policy: Policy, scenario: Scenario) -> Policy:
 class Entity(mesa.Model):  # type: ignore[misc]
     """Its agents are the processes and the goals. One `step` is one reporting interval.
 
-    `scenario` is a `Scenario` or anything that `load` takes. Further keywords are overrides, so that
+    It takes a `Scenario` or anything that `load` takes. Further keywords are overrides, so that
     `mesa.batch_run` can vary `"entity.speed"` and the like. The seed is `seed`, or Mesa's `rng`.
+
+    With neither, `Entity(source)` has the scenario's seed. `Entity(scenario=source)`, which is how Mesa
+    builds replicates, draws a new one as any Mesa model does, and reports it in the column `seed`.
     """
 
     def __init__(
         self,
-        scenario: Source,
+        source: Source | None = None,
+        /,
         rng: int | None = None,
         policy: Policy | None = None,
         **overrides: Any,
     ) -> None:
         # Were `seed` in the signature, Mesa 3.5's batch_run would overwrite the seeds given with None.
         seed = overrides.pop("seed", None)
+        scenario = overrides.pop("scenario") if source is None else source
         if not isinstance(scenario, Scenario):
             scenario = load(scenario, overrides)
         elif overrides:
             scenario = scenario.with_(overrides)
-        self.run_seed = int(next(own for own in (seed, rng, scenario.seed) if own is not None))
+        default = randbits(32) if source is None else scenario.seed
+        self.run_seed = int(next(own for own in (seed, rng, default) if own is not None))
         super().__init__(rng=self.run_seed)
         self.spec, self.clock, self.recorder = scenario, Clock(), Recorder(scenario)
         self.world = scenario.world(self.run_seed)
@@ -69,9 +76,8 @@ class Entity(mesa.Model):  # type: ignore[misc]
         self.goals = {spec.name: Goal(self, spec, rank) for rank, spec in enumerate(scenario.goals)}
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 would keep every model alive
         self.datacollector = mesa.DataCollector(
-            model_reporters={
-                name: name for name in ("now", "uses", "weighted_error", "work", "busy", "waiting")
-            },
+            model_reporters={"seed": "run_seed"}
+            | {name: name for name in ("now", "uses", "weighted_error", "work", "busy", "waiting")},
             agent_reporters={name: name for name in ("name", "uses", "error", "state")},
         )
         self._seconds = 0.0
