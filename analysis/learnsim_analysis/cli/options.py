@@ -29,13 +29,13 @@ NoPlots = Annotated[bool, typer.Option("--no-plots", help="Draw no figures.")]
 
 def overrides(sets: list[str] | None) -> dict[str, Any]:
     """In the order in which they take effect: a key that is given again goes last."""
-    from learnsim.scenario.overrides import parse_override
+    from learnsim.scenario.overrides import combined, parse_override
 
     changes: dict[str, Any] = {}
     for key, value in map(parse_override, sets or ()):
         changes.pop(key, None)
         changes[key] = value
-    return changes
+    return combined(changes)
 
 
 def load_scenario(

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from os import PathLike, fspath
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from learnsim.errors import InputError, nearest
+from learnsim.policies.settings import POLICIES
 from learnsim.scenario.faults import Key, dotted
 
 Document = dict[str, Any]
@@ -66,15 +67,63 @@ def parse_value(text: str) -> Any:
         return text
 
 
+def combined(*layers: Mapping[str, Any], kind: str | None = None, among: Collection[str] = ()) -> Document:
+    """The overrides of one run, from layers of them: `--set`, then a case, varied values or live controls.
+
+    Every command applies its settings through this, so `run` with the result repeats any of their runs.
+    A key replaces the same key of an earlier layer, and those that say the same thing another way.
+
+    `among` are the kinds of policy that share these layers. A `policy.` key is left out if the run's policy
+    lacks it and one of those has it. `kind` is the scenario's own, for when no layer names one.
+
+    >>> sets = {"policy.rest": 2, "policy.epochs": 5}
+    >>> combined(sets, {"policy.kind": "periodic"}, among=["importance"])
+    {'policy.epochs': 5, 'policy.kind': 'periodic'}
+    """
+    flat = [dict(_dotted_out(layer)) for layer in layers]
+    kind = next((own["policy.kind"] for own in reversed(flat) if own.get("policy.kind")), kind)
+    foreign = set[str]().union(*map(_policy_keys, among)) - _policy_keys(kind) if kind and among else ()
+    result: Document = {}
+    for layer in flat:
+        for key, value in layer.items():
+            table, _, name = key.rpartition(".")
+            rivals = ALTERNATIVES.get(name, ()) if value is not None else ()
+            for old in (key, *(f"{table}.{own}" for own in rivals if _are_rivals(name, _parts(table)))):
+                result.pop(old, None)
+        # What is written beside the kind itself is meant for that kind, and a stray key there is a fault.
+        shared = layer.get("policy.kind") != kind
+        result |= {key: own for key, own in layer.items() if not (shared and _parts(key)[:2] in foreign)}
+    return result
+
+
+def _dotted_out(overrides: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in plain(overrides).items():
+        if isinstance(value, dict) and value:
+            yield from _dotted_out({f"{key}.{dotted((name,))}": own for name, own in value.items()})
+        else:
+            yield key, value
+
+
+def _policy_keys(kind: Any) -> set[Key]:
+    known = next((name for name in (str(kind), str(kind).lower()) if name in POLICIES), None)
+    return {("policy", name) for name in POLICIES[known].Settings.model_fields} if known else set()
+
+
+def _are_rivals(name: str, table: Key) -> bool:
+    """Whether the `ALTERNATIVES` of a name hold in this table."""
+    if name in ("mean", "file"):
+        return table[2:] == ("usage",)
+    return table == ("entity",) or (table[:1], len(table)) == (("sources",), 2)
+
+
 def merged(base: Mapping[str, Any], top: Mapping[str, Any], key: Key = ()) -> Document:
     """Tables merge, None removes a key, and a policy of another kind starts afresh. Neither is changed."""
     kinds = {str(kind).lower() for kind in (base.get("kind", "importance"), top.get("kind")) if kind}
     result = {} if key == ("policy",) and len(kinds) > 1 else dict(base)
-    if key == ("entity",) or (key[:1], len(key)) == (("sources",), 2) or key[2:] == ("usage",):
-        for name in top.keys() & ALTERNATIVES.keys():
-            if top[name] is not None and (name not in ("mean", "file") or key[2:]):
-                for rival in ALTERNATIVES[name]:
-                    result.pop(rival, None)
+    for name in top.keys() & ALTERNATIVES.keys():
+        if top[name] is not None and _are_rivals(name, key):
+            for rival in ALTERNATIVES[name]:
+                result.pop(rival, None)
     for name, value in top.items():
         if value is None:
             result.pop(name, None)
@@ -92,8 +141,7 @@ def as_layer(overrides: Mapping[str, Any], base: Document) -> Document:
     for text, value in overrides.items():
         if not isinstance(text, str) or not KEY.fullmatch(text) or text.count(".") > MOST_DEPTH:
             raise InputError(f"{text!r}: expected a dotted key, such as entity.speed.")
-        parts = [_name(part.strip()) for part in re.findall(rf"({PART})(?:\.|$)", text)]
-        keys = list(_matches(parts, base, layer, ()))
+        keys = list(_matches(_parts(text), base, layer, ()))
         if not keys:
             raise InputError(f"{text}: the * matches nothing in the scenario.")
         for key in keys:
@@ -102,11 +150,12 @@ def as_layer(overrides: Mapping[str, Any], base: Document) -> Document:
     return layer
 
 
-def _name(part: str) -> str:
-    return str(parse_value(part)) if part.startswith(('"', "'")) else part
+def _parts(key: str) -> tuple[str, ...]:
+    parts = map(str.strip, re.findall(rf"({PART})(?:\.|$)", key))
+    return tuple(str(parse_value(part)) if part.startswith(('"', "'")) else part for part in parts)
 
 
-def _matches(parts: list[str], base: Any, layer: Any, key: Key) -> Iterator[Key]:
+def _matches(parts: tuple[str, ...], base: Any, layer: Any, key: Key) -> Iterator[Key]:
     if not parts:
         yield key
         return
