@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from learnsim_analysis.studies.comparison import undominated, work_to_reach
 from learnsim_analysis.studies.intervals import estimate
+from learnsim_analysis.studies.results.comparison import undominated, work_to_reach
 
 POINT = ["case", "speed"]
 Ratios = Callable[[pd.DataFrame], pd.Series]

@@ -7,8 +7,8 @@ from scipy import stats
 
 import learnsim
 from learnsim_analysis.studies import Sweep, compare, open_sweep
-from learnsim_analysis.studies.comparison import undominated, work_to_reach
 from learnsim_analysis.studies.intervals import estimate
+from learnsim_analysis.studies.results.comparison import undominated, work_to_reach
 
 
 def synthetic(errors):

@@ -7,9 +7,9 @@ import pytest
 import learnsim
 from learnsim_analysis.cli.studying import axes
 from learnsim_analysis.studies import shipped_studies, sweep
-from learnsim_analysis.studies.plan import Plan
-from learnsim_analysis.studies.sensitivity import of_grid, of_sample
-from learnsim_analysis.studies.study import read_study
+from learnsim_analysis.studies.results.sensitivity import of_grid, of_sample
+from learnsim_analysis.studies.spec.points import Plan
+from learnsim_analysis.studies.spec.study import read_study
 
 
 def planned(source, **keys):

@@ -156,7 +156,7 @@ def test_a_plug_in_that_an_earlier_scenario_loaded_reaches_the_workers(cluster):
 
 
 def test_a_worker_with_other_software_is_refused(cluster, monkeypatch):
-    from learnsim_analysis.studies.fingerprints import software
+    from learnsim_analysis.studies.spec.fingerprints import software
 
     monkeypatch.setitem(software(), "numpy", "0.1")
     with pytest.raises(learnsim.InputError, match="differs from this machine in: numpy"):
@@ -164,7 +164,7 @@ def test_a_worker_with_other_software_is_refused(cluster, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
-    monkeypatch.setattr("learnsim_analysis.studies.cluster.PATIENCE", 0.2)
+    monkeypatch.setattr("learnsim_analysis.studies.execution.cluster.PATIENCE", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 from learnsim import InputError
-from learnsim_analysis.studies import export, open_sweep, sweep
-from learnsim_analysis.studies.fingerprints import software
+from learnsim_analysis.studies import open_sweep, sweep
+from learnsim_analysis.studies.spec.fingerprints import software
+from learnsim_analysis.studies.store import tables as export
 from studies.tiny import PLUGIN, ROWS, untimed
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1" / "sweep"
@@ -85,7 +86,7 @@ def test_a_change_in_what_a_plug_in_imports_is_noticed(monkeypatch):
     Path("toolbox/unused.py").write_text("UNIT = 3\n")
     assert run().simulated == 0
     with monkeypatch.context() as patched:
-        patched.setattr("learnsim_analysis.studies.imports._library", lambda top: "upgraded")
+        patched.setattr("learnsim_analysis.studies.spec.modules._library", lambda top: "upgraded")
         with pytest.raises(InputError, match="holds other results"):
             run()
     Path("toolbox/base.py").write_text("UNIT = 2\n")

@@ -27,7 +27,7 @@ def plot(
     ] = None,
 ) -> None:
     """Draw the figures of a run or a sweep, from its folder alone."""
-    from learnsim_analysis.studies.folder import is_sweep
+    from learnsim_analysis.studies.store.folder import is_sweep
 
     if not is_sweep(folder):
         figures, folder = _of_run(folder, process, by, start, end)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from learnsim.errors import InputError
-from learnsim_analysis.studies.comparison import Comparison
-from learnsim_analysis.studies.design import shown
-from learnsim_analysis.studies.plan import described
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.design import shown
+from learnsim_analysis.studies.spec.points import described
 from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, number
 

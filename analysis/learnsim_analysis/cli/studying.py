@@ -11,8 +11,8 @@ from learnsim.errors import InputError
 from learnsim_analysis.cli.terminal import progress_bar, say, show_json
 
 if TYPE_CHECKING:
-    from learnsim_analysis.studies.plan import Progress
-    from learnsim_analysis.studies.result import Sweep
+    from learnsim_analysis.studies.results.sweep import Sweep
+    from learnsim_analysis.studies.spec.points import Progress
 
 Study = Annotated[
     str,
@@ -56,7 +56,7 @@ def values_of(text: str) -> list[Any]:
 
 def axes(texts: list[str] | None) -> dict[str, Any]:
     from learnsim.scenario.overrides import KEY
-    from learnsim_analysis.studies.settings import RANGE_KEYS
+    from learnsim_analysis.studies.spec.settings import RANGE_KEYS
 
     vary: dict[str, Any] = {}
     for text in texts or ():

@@ -6,9 +6,9 @@ from typing import Any
 from learnsim_analysis.report.scenario_file import scenario_file
 from learnsim_analysis.report.tables import table
 from learnsim_analysis.report.verdict import verdict
-from learnsim_analysis.studies.comparison import Comparison
-from learnsim_analysis.studies.plan import described
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.points import described
 
 
 def sweep_page(sweep: Sweep) -> dict[str, Any]:

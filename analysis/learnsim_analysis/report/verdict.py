@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from learnsim_analysis.studies.comparison import Comparison
-from learnsim_analysis.studies.plan import described
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.points import described
 from learnsim_analysis.text.wording import counted, listed, number, percent
 
 

@@ -11,12 +11,12 @@ from learnsim.results.folder import whole_file
 from learnsim.results.opening import open_run
 from learnsim.results.run import Run
 from learnsim_analysis.report.templating import render
-from learnsim_analysis.studies.folder import is_sweep
+from learnsim_analysis.studies.store.folder import is_sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from learnsim_analysis.studies.result import Sweep
+    from learnsim_analysis.studies.results.sweep import Sweep
 
 _MARK = b'<meta name="generator" content="learnsim">'
 

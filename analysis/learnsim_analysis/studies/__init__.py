@@ -5,12 +5,12 @@ from learnsim.lazy import exports
 __getattr__, __all__ = exports(
     __name__,
     {
-        "Comparison": "comparison",
-        "Sweep": "result",
+        "Comparison": "results.comparison",
+        "Sweep": "results.sweep",
         "compare": "comparing",
-        "is_sweep": "folder",
+        "is_sweep": "store.folder",
         "open_sweep": "sweeping",
-        "shipped_studies": "study",
+        "shipped_studies": "spec.study",
         "sweep": "sweeping",
     },
 )

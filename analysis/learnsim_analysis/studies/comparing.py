@@ -12,16 +12,16 @@ from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.scenario.faults import Faults
 from learnsim.scenario.overrides import Document, plain
 from learnsim.settings import Settings
-from learnsim_analysis.studies import tuning
-from learnsim_analysis.studies.comparison import Comparison, contrasts
-from learnsim_analysis.studies.design import spelt
-from learnsim_analysis.studies.export import run_and_export
-from learnsim_analysis.studies.folder import CONTRASTS, write_json
-from learnsim_analysis.studies.plan import Plan, Point, Progress
-from learnsim_analysis.studies.result import jsonable
-from learnsim_analysis.studies.session import Where, check_where, open_session
-from learnsim_analysis.studies.settings import MOST_RUNS, Count, flattened
-from learnsim_analysis.studies.study import Source, read_study
+from learnsim_analysis.studies.execution import tuning
+from learnsim_analysis.studies.execution.session import Where, check_where, open_session
+from learnsim_analysis.studies.results.comparison import Comparison, contrasts
+from learnsim_analysis.studies.results.sweep import jsonable
+from learnsim_analysis.studies.spec.design import spelt
+from learnsim_analysis.studies.spec.points import Plan, Point, Progress
+from learnsim_analysis.studies.spec.settings import MOST_RUNS, Count, flattened
+from learnsim_analysis.studies.spec.study import Source, read_study
+from learnsim_analysis.studies.store.folder import CONTRASTS, write_json
+from learnsim_analysis.studies.store.tables import run_and_export
 from learnsim_analysis.studies.sweeping import handed_over
 
 if TYPE_CHECKING:

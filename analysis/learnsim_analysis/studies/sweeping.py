@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from learnsim_analysis.studies.comparison import Comparison
-from learnsim_analysis.studies.export import run_and_export
-from learnsim_analysis.studies.folder import read_header
-from learnsim_analysis.studies.plan import Plan, Progress
-from learnsim_analysis.studies.result import Sweep
-from learnsim_analysis.studies.session import Session, Where, check_where, open_session
-from learnsim_analysis.studies.study import Source, read_study
+from learnsim_analysis.studies.execution.session import Session, Where, check_where, open_session
+from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.points import Plan, Progress
+from learnsim_analysis.studies.spec.study import Source, read_study
+from learnsim_analysis.studies.store.folder import read_header
+from learnsim_analysis.studies.store.tables import run_and_export
 
 if TYPE_CHECKING:
     from pandas import DataFrame

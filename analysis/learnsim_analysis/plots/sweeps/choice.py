@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from learnsim.errors import InputError
 from learnsim_analysis.plots.sweeps import histories, responses, surfaces
 from learnsim_analysis.plots.sweeps.frontier import frontier
-from learnsim_analysis.studies.comparison import Comparison
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.sweep import Sweep
 
 
 def figures(sweep: Sweep) -> Iterator[tuple[str, Figure]]:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import OTHER, label
 from learnsim_analysis.plots.sweeps.panels import KEY, Panels, groups, logarithmic, looks, of_case
-from learnsim_analysis.studies.comparison import Comparison, undominated
+from learnsim_analysis.studies.results.comparison import Comparison, undominated
 
 
 @styled()

@@ -11,8 +11,8 @@ from learnsim.errors import InputError
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import LEVEL_COLOURS, RULE, TYPE_COLOURS
 from learnsim_analysis.plots.sweeps.panels import Groups, Panels, groups
-from learnsim_analysis.studies.export import MOST_HISTORIES
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.store.tables import MOST_HISTORIES
 from learnsim_analysis.text.wording import number
 
 LANE = 0.88

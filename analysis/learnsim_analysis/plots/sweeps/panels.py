@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.plots.sheet import WIDTH, sheet
 from learnsim_analysis.plots.style import SERIES_COLOURS, label
-from learnsim_analysis.studies.design import shown
+from learnsim_analysis.studies.spec.design import shown
 from learnsim_analysis.text.wording import number
 
 MOST_PANELS = 12

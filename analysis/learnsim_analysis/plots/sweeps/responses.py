@@ -20,8 +20,8 @@ from learnsim_analysis.plots.sweeps.panels import (
     name_of,
     of_case,
 )
-from learnsim_analysis.studies.design import shown
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.design import shown
 
 Series = Iterable[tuple[pd.DataFrame, dict[str, Any]]]
 

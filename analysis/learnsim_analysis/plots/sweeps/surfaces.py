@@ -11,7 +11,7 @@ from learnsim.errors import InputError
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import INK, SERIES_COLOURS, label
 from learnsim_analysis.plots.sweeps.panels import KEY, Panels, Scale, groups, looks, name_of, of_case
-from learnsim_analysis.studies.result import Sweep
+from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.text.wording import number
 
 COLOURS = "viridis_r"

@@ -12,10 +12,10 @@ import numpy as np
 from learnsim.errors import InputError
 from learnsim.policies.settings import PolicySettings
 from learnsim.scenario.overrides import Document
-from learnsim_analysis.studies.design import combinations
-from learnsim_analysis.studies.export import write_runs
-from learnsim_analysis.studies.plan import Plan, Point
-from learnsim_analysis.studies.session import Session
+from learnsim_analysis.studies.execution.session import Session
+from learnsim_analysis.studies.spec.design import combinations
+from learnsim_analysis.studies.spec.points import Plan, Point
+from learnsim_analysis.studies.store.tables import write_runs
 
 ROUNDS = (4, 5, 6, 7, 8)
 """The eighths of the budget that are spent by the end of each round."""

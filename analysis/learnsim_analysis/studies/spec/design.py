@@ -10,7 +10,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.scenario.overrides import plain
-from learnsim_analysis.studies.settings import Axis, Range
+from learnsim_analysis.studies.spec.settings import Axis, Range
 
 SAMPLES = 64
 

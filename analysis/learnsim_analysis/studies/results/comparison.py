@@ -9,9 +9,9 @@ import pandas as pd
 
 from learnsim.errors import InputError
 from learnsim.scenario.overrides import Document
-from learnsim_analysis.studies.export import COLUMNS, read_parquet
-from learnsim_analysis.studies.folder import CONTRASTS, read_json
-from learnsim_analysis.studies.result import Sweep, jsonable
+from learnsim_analysis.studies.results.sweep import Sweep, jsonable
+from learnsim_analysis.studies.store.folder import CONTRASTS, read_json
+from learnsim_analysis.studies.store.tables import COLUMNS, read_parquet
 
 
 def undominated(table: pd.DataFrame) -> pd.DataFrame:

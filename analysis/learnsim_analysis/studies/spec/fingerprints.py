@@ -13,7 +13,7 @@ from uuid import uuid4
 import learnsim
 from learnsim.results.run import versions
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.studies.imports import imported_by
+from learnsim_analysis.studies.spec.modules import imported_by
 
 REGISTRIES = (
     "learnsim.policies.settings:POLICIES",

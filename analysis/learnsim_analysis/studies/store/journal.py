@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from learnsim.errors import InputError
-from learnsim_analysis.studies.work import Order, Outcome
+from learnsim_analysis.studies.execution.work import Order, Outcome
 
 SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;  -- so that the log needs no shared memory, which network disks lack

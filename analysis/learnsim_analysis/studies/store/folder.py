@@ -9,7 +9,7 @@ from typing import Any
 from learnsim.errors import InputError
 from learnsim.results.folder import check_free, file_name, whole_file
 from learnsim.scenario.overrides import Document
-from learnsim_analysis.studies.fingerprints import digest
+from learnsim_analysis.studies.spec.fingerprints import digest
 
 FORMAT = 1
 HEADER, CONTRASTS, LOCK = "sweep.json", "comparison.json", ".sweep.lock"

@@ -12,7 +12,7 @@ from learnsim.scenario.files import locate, read_document, shipped_studies
 from learnsim.scenario.loading import load
 from learnsim.scenario.overrides import Document, plain
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.studies.settings import Axis, StudySettings, check_cases, flattened, read_axes
+from learnsim_analysis.studies.spec.settings import Axis, StudySettings, check_cases, flattened, read_axes
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -11,11 +11,11 @@ from typing import TypedDict
 
 from learnsim.errors import InputError
 from learnsim.scenario.overrides import Document
-from learnsim_analysis.studies.folder import claimed, own_name
-from learnsim_analysis.studies.journal import Journal, open_journal
-from learnsim_analysis.studies.plan import Plan, Point
-from learnsim_analysis.studies.work import Order
-from learnsim_analysis.studies.workers import Processes, Workers
+from learnsim_analysis.studies.execution.work import Order
+from learnsim_analysis.studies.execution.workers import Processes, Workers
+from learnsim_analysis.studies.spec.points import Plan, Point
+from learnsim_analysis.studies.store.folder import claimed, own_name
+from learnsim_analysis.studies.store.journal import Journal, open_journal
 
 MOST_JOBS = 1024
 
@@ -72,7 +72,7 @@ class Session:
     def _workers(self) -> Workers:
         parcel, jobs = self.plan.parcel(), self.where.get("jobs")
         if address := self.where.get("cluster"):
-            from learnsim_analysis.studies.cluster import Cluster
+            from learnsim_analysis.studies.execution.cluster import Cluster
 
             return self.stack.enter_context(closing(Cluster(parcel, address, self.plan.progress)))
         return self.stack.enter_context(closing(Workers(parcel) if jobs == 0 else Processes(parcel, jobs)))

@@ -15,11 +15,11 @@ import pandas as pd
 from learnsim.errors import InputError
 from learnsim.results.folder import whole_file
 from learnsim.results.tables import connect, literal_path
-from learnsim_analysis.studies.design import spelt
-from learnsim_analysis.studies.folder import CONTRASTS, HEADER, write_json
+from learnsim_analysis.studies.execution.session import Session
 from learnsim_analysis.studies.intervals import estimate
-from learnsim_analysis.studies.plan import Point
-from learnsim_analysis.studies.session import Session
+from learnsim_analysis.studies.spec.design import spelt
+from learnsim_analysis.studies.spec.points import Point
+from learnsim_analysis.studies.store.folder import CONTRASTS, HEADER, write_json
 
 COLUMNS = ("point", "seed", "status", "message", "weighted_error", "work")
 """Of every table of runs, after the labels. The other figures follow."""

@@ -9,10 +9,10 @@ from typing import Any
 from learnsim.errors import InputError
 from learnsim.scenario.overrides import Document
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.studies import design
-from learnsim_analysis.studies.fingerprints import PLUGIN, Additions, digest, fingerprint, software
-from learnsim_analysis.studies.settings import MOST_RUNS, Range
-from learnsim_analysis.studies.study import Study, anchored
+from learnsim_analysis.studies.spec import design
+from learnsim_analysis.studies.spec.fingerprints import PLUGIN, Additions, digest, fingerprint, software
+from learnsim_analysis.studies.spec.settings import MOST_RUNS, Range
+from learnsim_analysis.studies.spec.study import Study, anchored
 
 Progress = Callable[[str, int, int], object]
 """Is told what is being done, how many steps of that are done, and how many there are."""

@@ -6,11 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from typing import Any
 
 from learnsim.errors import InputError
-from learnsim_analysis.studies import work
-from learnsim_analysis.studies.fingerprints import software
-from learnsim_analysis.studies.plan import Progress
-from learnsim_analysis.studies.work import Order, Outcome
-from learnsim_analysis.studies.workers import DIED, Finished, Workers
+from learnsim_analysis.studies.execution import work
+from learnsim_analysis.studies.execution.work import Order, Outcome
+from learnsim_analysis.studies.execution.workers import DIED, Finished, Workers
+from learnsim_analysis.studies.spec.fingerprints import software
+from learnsim_analysis.studies.spec.points import Progress
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, get_worker

@@ -9,7 +9,7 @@ from learnsim.errors import InputError
 from learnsim_analysis.studies.intervals import Estimate, estimate
 
 if TYPE_CHECKING:
-    from learnsim_analysis.studies.result import Sweep
+    from learnsim_analysis.studies.results.sweep import Sweep
 
 FEWEST_SAMPLES = 32
 

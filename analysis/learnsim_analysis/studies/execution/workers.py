@@ -6,8 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any
 from uuid import uuid4
 
-from learnsim_analysis.studies import work
-from learnsim_analysis.studies.work import Order, Outcome
+from learnsim_analysis.studies.execution import work
+from learnsim_analysis.studies.execution.work import Order, Outcome
 
 Finished = Iterator[tuple[Order, Outcome]]
 DIED = Outcome("failed", "The worker died during this run. It may have run out of memory, or been killed.")

@@ -9,9 +9,9 @@ import pandas as pd
 
 from learnsim.display import card
 from learnsim.errors import InputError, nearest
-from learnsim_analysis.studies.export import COLUMNS, HISTORY, read_parquet
-from learnsim_analysis.studies.folder import read_header
 from learnsim_analysis.studies.intervals import estimate
+from learnsim_analysis.studies.store.folder import read_header
+from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, read_parquet
 
 
 def jsonable(value: Any) -> Any:
@@ -130,7 +130,7 @@ class Sweep:
 
     def sensitivity(self, figure: str = "weighted_error") -> pd.DataFrame:
         """For each case and varied `key`, the share of a figure's variance that the key explains alone."""
-        from learnsim_analysis.studies.sensitivity import first_order
+        from learnsim_analysis.studies.results.sensitivity import first_order
 
         return first_order(self, figure)
 

@@ -1,0 +1,1 @@
+"""Does the runs of a study: in this process, in worker processes, or on a cluster."""

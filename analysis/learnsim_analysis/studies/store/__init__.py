@@ -1,0 +1,1 @@
+"""The folder of a study: its header, its journal of runs, and its tables."""
