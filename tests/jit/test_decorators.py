@@ -1,16 +1,19 @@
-from numba.core.caching import _CacheLocator
+import copy
+import pickle
 
-from learnsim.jit import decorators
+from learnsim.jit.decorators import lean_kernel, pinned
+from learnsim.networks.rules.competition import _winners
 
 
-def test_kernels_run_where_no_cache_can_be_written(monkeypatch, caplog):
-    def read_only(self):
-        raise PermissionError
-
-    def doubled(number):
+def test_a_pinned_kernel_takes_numbers_by_their_annotation():
+    @pinned
+    @lean_kernel
+    def doubled(number: float) -> float:
         return 2 * number
 
-    monkeypatch.setattr(_CacheLocator, "ensure_cache_path", read_only)
-    decorators._warn_of_no_cache.cache_clear()
-    assert [make(doubled)(4) for make in (decorators.kernel, decorators.lean_kernel)] == [8, 8]
-    assert caplog.text.count("NUMBA_CACHE_DIR") == 1
+    assert [doubled(1), doubled(0.25)] == [2, 0.5]
+
+
+def test_a_pinned_kernel_is_copied_by_name():
+    assert pickle.loads(pickle.dumps(_winners)) is _winners
+    assert copy.deepcopy(_winners) is _winners

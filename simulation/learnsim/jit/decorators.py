@@ -1,49 +1,22 @@
-"""How kernels are compiled and cached."""
+"""The ways to compile a function."""
 
-import logging
-import re
 from collections.abc import Callable
-from functools import cache, partial, wraps
-from hashlib import sha256
-from pathlib import Path
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 import numba
+
+from learnsim.jit.cache import keep_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 WORK_OF_A_CALL = 10**9
 """The most to give a kernel at once, for Ctrl-C is heard only between calls."""
 
-_ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from learnsim\.([\w.]+) import", re.MULTILINE)
-
-
-@cache
-def _stamp(path: Path) -> str:
-    """A hash of a file and of all the project's files that it imports."""
-    text = path.read_bytes()
-    imported = (_ROOT / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(text))
-    return sha256(text + "".join(_stamp(file) for file in imported if file.exists()).encode()).hexdigest()
-
-
-@cache
-def _warn_of_no_cache() -> None:
-    logging.getLogger(__name__).warning(
-        "Neither learnsim's folder nor a home folder can be written, so every start compiles anew. "
-        "To keep the result, set NUMBA_CACHE_DIR to a folder of your own."
-    )
-
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:
-        _warn_of_no_cache()
-        return dispatcher
-    # Numba stamps its cache with the function's own file, and so would miss an edit to a callee.
-    dispatcher._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+    keep_on_disk(dispatcher)
     return dispatcher
 
 
@@ -82,6 +55,11 @@ def _pinned_type(annotation: Any, value: Any) -> Any:
     return numba.typeof(value)
 
 
+class _Pinned(partial[Any]):
+    def __reduce__(self) -> Any:
+        return vars(self)["__qualname__"]  # pickled by name, as a function is
+
+
 def pinned(compiled: F) -> F:
     """A kernel that is compiled for its first call, and never checks types again.
 
@@ -96,5 +74,5 @@ def pinned(compiled: F) -> F:
         call.__setstate__((entry, (), {}, vars(call)))  # from now on no Python runs between caller and kernel
         return entry(*arguments)
 
-    call: Any = wraps(dispatcher.py_func)(partial(first))
+    call: Any = wraps(dispatcher.py_func)(_Pinned(first))
     return cast(F, call)
