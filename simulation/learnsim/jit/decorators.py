@@ -40,6 +40,11 @@ def helper(function: F) -> F:
     return cast(F, numba.extending.register_jitable(error_model="numpy", _nrt=False)(function))
 
 
+def allocating(function: F) -> F:
+    """A helper that makes arrays. Python may call it too, and then runs it uncompiled."""
+    return cast(F, numba.extending.register_jitable(error_model="numpy", _nrt=True)(function))
+
+
 def inlined(function: F) -> F:
     """A helper that is small, or whose vectors must stay in registers: it is built into each caller."""
     jitable = numba.extending.register_jitable(error_model="numpy", _nrt=False, forceinline=True)

@@ -8,7 +8,7 @@ from learnsim.learning.ladder import Material
 from learnsim.learning.network import Network
 from learnsim.learning.result import Result, rewired_change
 from learnsim.networks.core.graph import add_dendrites, keep_dendrites
-from learnsim.networks.training.saliency import saliencies
+from learnsim.networks.training.pruning import least_salient
 
 MOST_PRUNINGS = 10
 
@@ -50,8 +50,8 @@ def connect_fully(network: Network) -> Network:
 def prune(holdout: Holdout, network: Network, records: Doubles, count: int) -> Network:
     """Without the `count` dendrites whose loss would cost least."""
     lesson = holdout.lesson(network, records)
-    saliency, work = saliencies(network.graph, network.weights, lesson.batch, lesson.count)
+    graph, weights = network.graph, network.weights
+    order, work = least_salient(graph, weights, lesson.batch, lesson.count, graph.sources > 0)
     lesson.effort.work += work
-    kept = np.ones(len(saliency), bool)
-    kept[np.argsort(np.where(network.graph.sources == 0, np.inf, saliency), kind="stable")[:count]] = False
-    return network.with_graph(*keep_dendrites(network.graph, network.weights, kept))
+    kept = ~np.isin(np.arange(len(weights)), order[:count])
+    return network.with_graph(*keep_dendrites(graph, weights, kept))

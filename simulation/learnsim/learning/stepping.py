@@ -13,11 +13,10 @@ from learnsim.learning.result import Result, weight_change
 from learnsim.learning.scaling import scale_tile
 from learnsim.learning.task import Steps
 from learnsim.networks.core.graph import Graph
-from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
-from learnsim.networks.core.simd import PARTS, total, wide
+from learnsim.networks.core.passes import backpropagate, collect_gradient, units, within
+from learnsim.networks.core.simd import PARTS, total
 from learnsim.networks.core.tiles import TILE
-from learnsim.networks.rules.backprop import backprop
-from learnsim.networks.rules.gradient import safe_rate
+from learnsim.networks.rules.gradient import backprop, safe_rate
 
 NO_DRAWS = np.empty(0)
 
@@ -42,11 +41,9 @@ def add_gradient(
         scale_tile(slots, graph.inputs, records, rows[lane], 1, values)
         for slot in range(len(slots)):
             batch[slot, lane] = values[slot, 0]
-    forward_tile(graph, weights, batch, 0, values)
-    error = total(tile_errors(graph, codes, batch, 0, values) * within(0, 0, len(rows)))
-    squares = blame_tile(graph, batch, 0, within(0, 0, len(rows)), values, blame)
-    backward(wide(), graph, weights, values, blame, parts, 0.0)
-    return error, squares
+    counted = within(0, 0, len(rows))
+    squares = backpropagate(graph, weights, batch, 0, counted, values, blame, parts, 0.0)
+    return total(tile_errors(graph, codes, batch, 0, values) * counted), squares
 
 
 @pinned

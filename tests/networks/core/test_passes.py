@@ -17,7 +17,7 @@ from learnsim.networks.rules import shares
 from learnsim.networks.rules.correlation import best_candidate
 from learnsim.networks.rules.gradient import BACKPROP, Rule
 from learnsim.networks.training.loop import Training, batch_of
-from learnsim.networks.training.saliency import saliencies
+from learnsim.networks.training.pruning import saliencies
 
 EXACT = {
     "linear": lambda net: net,

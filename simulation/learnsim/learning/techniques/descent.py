@@ -10,9 +10,8 @@ from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge_tile, tiles_of
 from learnsim.learning.lesson import Lesson
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import backward, collect_gradient, forward_tile, units
-from learnsim.networks.core.simd import PARTS, wide
-from learnsim.networks.core.tiles import TILE
-from learnsim.networks.rules.gradient import BACKPROP, QUICKPROP, RPROP, Rule, safe_rate, step
+from learnsim.networks.core.simd import wide
+from learnsim.networks.rules.gradient import BACKPROP, QUICKPROP, RPROP, Rule, new_space, safe_rate, step
 
 _PATIENCE = 3, 6, 3  # by rule: RProp's first steps overshoot, and it needs a few passes to shrink them
 
@@ -22,10 +21,8 @@ _PATIENCE = 3, 6, 3  # by rule: RProp's first steps overshoot, and it needs a fe
 def _descend(
     rule: int, graph: Graph, codes: Indices, best: Floats, batch: Floats, aim: Aim, epochs: int, decay: float
 ) -> tuple[float, float, int]:
-    scratch = np.zeros((2 * units(graph), TILE), np.float32)
-    values, blame = scratch, scratch[units(graph) :]
-    parts, rows = np.zeros((len(best), PARTS), np.float32), np.zeros((4, len(best)), np.float32)
-    weights, gradient, moves, previous = rows[0], rows[1], rows[2], rows[3]
+    space, weights = new_space(graph), np.zeros((1, len(best)), np.float32)[0]
+    values, blame, parts = space[:3]
     standing = np.zeros((1, PASSES + 1), np.float64)[0]
     for edge in range(len(best)):
         weights[edge] = best[edge]
@@ -44,8 +41,8 @@ def _descend(
         passes += 3 if epoch < epochs else 1
         if turn_is_over(standing, measure, squares, weights, best, aim, _PATIENCE[rule]):
             break
-        collect_gradient(parts, weights, decay, gradient)
-        step(settings, weights, gradient, moves, previous)
+        collect_gradient(parts, weights, decay, space.gradient)
+        step(settings, weights, space)
     return standing[FIRST], standing[BEST], passes * len(best) * (aim.end - aim.first)
 
 

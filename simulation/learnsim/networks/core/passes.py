@@ -2,6 +2,9 @@
 
 `values` and `blame` have a row for each unit and a lane for each record. A batch (see `tiled`) has the
 inputs as its first columns and the targets after them.
+
+A bundle is four neurons with the same sources, taken together so that each signal is fetched once. Its sums
+and their order are those of single neurons, so a network gives the same numbers either way.
 """
 
 import numpy as np
@@ -9,7 +12,6 @@ import numpy as np
 from learnsim.arrays import Floats
 from learnsim.jit.decorators import helper, inlined, kernel
 from learnsim.networks.core.activations import activate, slope
-from learnsim.networks.core.bundles import blame_bundle, sum_bundle
 from learnsim.networks.core.graph import BUNDLE, FIRST, KIND, Graph
 from learnsim.networks.core.simd import (
     Lanes,
@@ -47,13 +49,57 @@ def within(tile: int, start: int, end: int) -> Lanes:
 
 
 @helper
+def _sum_bundle(graph: Graph, weights: Floats, values: Floats, neuron: int) -> None:
+    """Leave the sums of a neuron and the next three in place of their values."""
+    first = np.uint64(graph.neurons[neuron, FIRST])
+    size = np.uint64(graph.neurons[neuron + 1, FIRST]) - first
+    a = b = c = d = wide()
+    for edge in range(first, first + size):
+        signal = load(a, values, graph.sources[edge])
+        a = fma(weights[edge], signal, a)
+        b = fma(weights[edge + size], signal, b)
+        c = fma(weights[edge + size + size], signal, c)
+        d = fma(weights[edge + size + size + size], signal, d)
+    unit = 1 + graph.inputs + neuron
+    store(values, unit, a)
+    store(values, unit + 1, b)
+    store(values, unit + 2, c)
+    store(values, unit + 3, d)
+
+
+@helper
+def _blame_bundle(
+    graph: Graph, weights: Floats, values: Floats, blame: Floats, parts: Floats, neuron: int
+) -> None:
+    """Pass back the deltas of a neuron and the next three, which stand in place of their blame."""
+    first = np.uint64(graph.neurons[neuron, FIRST])
+    size = np.uint64(graph.neurons[neuron + 1, FIRST]) - first
+    unit, zero = 1 + graph.inputs + neuron, wide()
+    a, b = load(zero, blame, unit), load(zero, blame, unit + 1)
+    c, d = load(zero, blame, unit + 2), load(zero, blame, unit + 3)
+    for edge in range(first, first + size):
+        source = graph.sources[edge]
+        second, third, fourth = edge + size, edge + size + size, edge + size + size + size
+        signal = load(zero, values, source)
+        add_products(parts, edge, a, signal)
+        add_products(parts, second, b, signal)
+        add_products(parts, third, c, signal)
+        add_products(parts, fourth, d, signal)
+        if source > graph.inputs:
+            passed = fma(weights[third], c, fma(weights[fourth], d, load(zero, blame, source)))
+            store(blame, source, fma(weights[edge], a, fma(weights[second], b, passed)))
+    for member in range(4):
+        store(blame, unit + member, zero)
+
+
+@helper
 def forward(zero: Lanes, graph: Graph, weights: Floats, values: Floats) -> None:
     """Fill in the value of every neuron from those of the inputs, in as many lanes as `zero` has."""
     store(values, 0, like(zero, 1.0))
     for neuron in range(len(graph.neurons) - 1):
         unit, place = 1 + graph.inputs + neuron, graph.neurons[neuron, BUNDLE] * is_wide(zero)
         if place == 1:
-            sum_bundle(graph, weights, values, neuron)
+            _sum_bundle(graph, weights, values, neuron)
         if place:
             net = load(zero, values, unit)
         else:
@@ -81,7 +127,7 @@ def backward(
         if place:
             store(blame, unit, delta)
             if place == 1:
-                blame_bundle(graph, weights, values, blame, parts, neuron)
+                _blame_bundle(graph, weights, values, blame, parts, neuron)
             continue
         store(blame, unit, like(zero, 0.0))
         first, end = dendrites(graph, neuron)
@@ -107,19 +153,42 @@ def target_row(graph: Graph, tile: int) -> int:
 
 
 @inlined
+def miss_of(graph: Graph, batch: Floats, tile: int, output: int, values: Floats) -> Lanes:
+    """Answer − target."""
+    answer = load(wide(), values, units(graph) - graph.outputs + output)
+    return answer - load(wide(), batch, target_row(graph, tile) + output)
+
+
+@inlined
 def blame_tile(
     graph: Graph, batch: Floats, tile: int, counted: Lanes, values: Floats, blame: Floats
 ) -> float:
     """Set each output's blame to answer − target in the `counted` lanes. Returns the squared error."""
     squares = wide()
     for output in range(graph.outputs):
-        unit = units(graph) - graph.outputs + output
-        miss = (
-            load(counted, values, unit) - load(counted, batch, target_row(graph, tile) + output)
-        ) * counted
-        store(blame, unit, miss)
+        miss = miss_of(graph, batch, tile, output, values) * counted
+        store(blame, units(graph) - graph.outputs + output, miss)
         squares = fma(miss, miss, squares)
     return total(squares)  # type: ignore[no-any-return]
+
+
+@inlined
+def backpropagate(
+    graph: Graph,
+    weights: Floats,
+    batch: Floats,
+    tile: int,
+    counted: Lanes,
+    values: Floats,
+    blame: Floats,
+    parts: Floats,
+    lift: float,
+) -> float:
+    """Add to `parts` the gradient on the `counted` lanes of a tile. Returns their squared error."""
+    forward_tile(graph, weights, batch, tile, values)
+    squares = blame_tile(graph, batch, tile, counted, values, blame)
+    backward(wide(), graph, weights, values, blame, parts, lift)
+    return squares
 
 
 @inlined

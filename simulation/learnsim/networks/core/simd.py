@@ -9,11 +9,14 @@ import operator
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from learnsim.arrays import Floats
+from learnsim.jit.decorators import inlined
 from learnsim.networks.core.tiles import TILE
 
 Lanes = Any
@@ -74,7 +77,11 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
 
 
 def _row(context: Any, builder: Any, signature: Any, values: Any, at: int, length: int, width: int) -> Any:
-    """A pointer to `width` floats of the array that is argument `at`, in the row that the next one names."""
+    """A pointer to `width` floats of the array that is argument `at`, in the row that the next one names.
+
+    In a flat array, each float counts as a row.
+    """
+    length = length if signature.args[at].ndim == 2 else 1
     array = context.make_array(signature.args[at])(context, builder, values[at])
     row = context.cast(builder, values[at + 1], signature.args[at + 1], types.intp)
     start = builder.gep(array.data, [builder.mul(row, row.type(length))])
@@ -104,6 +111,11 @@ def narrow(typing: Any) -> Any:
 
 
 @_primitive
+def _short(typing: Any) -> Any:
+    return _zeros(PARTS)
+
+
+@_primitive
 def is_wide(typing: Any, lanes: Any) -> Any:
     """1 for a tile and 0 for one record, known while compiling."""
     return types.int32(lanes), lambda *_: _INDEX(int(lanes.width == TILE))
@@ -125,7 +137,7 @@ def positions(typing: Any, lanes: Any) -> Any:
 
 @_primitive
 def load(typing: Any, lanes: Any, rows: Any, row: Any) -> Any:
-    """The first lanes of a row of `TILE` floats."""
+    """The first lanes of a row of `TILE` floats, or those from a place in a flat array."""
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_row(context, builder, signature, values, 1, TILE, lanes.width), align=4)
@@ -202,6 +214,21 @@ def take_sum(typing: Any, parts: Any, row: Any) -> Any:
         return builder.extract_element(_fold(builder, vector, 1), _INDEX(0))
 
     return types.float32(parts, row), code
+
+
+@inlined
+def add_scaled(target: Floats, at: Any, factor: Any, source: Floats, start: Any, size: Any) -> None:
+    """target[at : at + size] += factor × source[start : start + size]. The numbers are unsigned.
+
+    On runs this short, the compiler's own vector loop would leave most of the work to its slow tail.
+    """
+    done, zero = np.uint64(0), _short()
+    while done + np.uint64(PARTS) <= size:
+        store(target, at + done, load(zero, target, at + done) + factor * load(zero, source, start + done))
+        done += np.uint64(PARTS)
+    while done < size:
+        target[at + done] += factor * source[start + done]
+        done += np.uint64(1)
 
 
 def _give_operator(symbol: Callable[..., Any], instruction: str) -> None:

@@ -4,15 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnsim.arrays import Floats
+from learnsim.jit.decorators import allocating
 
 TILE = 64
 """Records that pass through a network together, one in each lane of the processor's vectors."""
 
 
+@allocating
 def aligned_rows(rows: int) -> Floats:
     """Zeroed rows of `TILE` values that start on a cache line."""
     space = np.zeros((rows + 1) * TILE, np.float32)
-    start = -space.ctypes.data % 64 // 4
+    start = -np.int64(space.ctypes.data) % 64 // 4
     return space[start : start + rows * TILE].reshape(rows, TILE)
 
 

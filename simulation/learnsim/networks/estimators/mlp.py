@@ -18,9 +18,11 @@ from learnsim.networks.estimators.feedforward import (
     Validated,
     first_weights,
     layers_for,
+    respond,
     squared_error,
 )
 from learnsim.networks.estimators.parameters import Amount, Count, Positive, Share, Whole, check
+from learnsim.networks.estimators.validation import two_valued
 from learnsim.networks.rules.gradient import (
     BACKPROP,
     ENDLESS,
@@ -33,7 +35,7 @@ from learnsim.networks.rules.gradient import (
 )
 from learnsim.networks.training.escape import shake
 from learnsim.networks.training.loop import GOING, SOLVED, STALLED, Training, batch_of
-from learnsim.networks.training.pruning import damage
+from learnsim.networks.training.pruning import prune
 
 STRIP = 5
 """Epochs between checks on the validation records."""
@@ -88,8 +90,13 @@ class MLP(Validated):
         self._check_parameters()
         check("tolerance", tolerance, Amount)
         records = self._coded(x, y)
-        rule = self._rule(min(self.batch or len(records.signals), len(records.signals)))
-        pruned, work = damage(self._training, records, rule, self.epochs, self.batch, tolerance)
+        batch, count = batch_of(*records), len(records.signals)
+        rule = self._rule(min(self.batch or count, count))
+
+        def retrain(smaller: Training) -> None:  # to a stall, for saliencies hold only at a minimum
+            smaller.run(batch, count, rule, self.epochs, None, Patience(50), self.batch)
+
+        pruned, work = prune(self._training, batch, count, retrain, _measure(records), tolerance)
         self._training: Training = pruned
         self._stepped_by = rule.kind
         self._take(pruned.graph, pruned.weights)
@@ -182,3 +189,18 @@ class MLP(Validated):
                 self._training.forget_moves()
                 since_shake = np.inf
         self._weights[:] = best
+
+
+def _measure(records: Records) -> Callable[[Training], float]:
+    """The squared error; or where targets have two values, the number of records that are wrong."""
+    targets = records.targets
+    middle = (targets.min(axis=0) + targets.max(axis=0)) / 2
+    if not two_valued(targets):
+        return lambda net: squared_error(net.graph, net.weights, records)
+    if targets.shape[1] > 1 and np.all(np.sum(targets > middle, axis=1) == 1):  # classes: the highest wins
+        right = targets.argmax(axis=1)
+        return lambda net: np.sum(respond(net.graph, net.weights, records.signals).argmax(axis=1) != right)
+    high = targets > middle
+    return lambda net: np.any(
+        (respond(net.graph, net.weights, records.signals) > middle) != high, axis=1
+    ).sum()

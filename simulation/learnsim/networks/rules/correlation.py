@@ -16,7 +16,7 @@ from learnsim.networks.core.graph import Graph, layered
 from learnsim.networks.core.passes import backward, collect_gradient, forward, unit_values
 from learnsim.networks.core.simd import fma, load, store, total, wide
 from learnsim.networks.core.tiles import tiled, untiled
-from learnsim.networks.rules.gradient import QUICKPROP, Patience, Rule, Space, stalled, step
+from learnsim.networks.rules.gradient import QUICKPROP, Patience, Rule, Space, new_space, stalled, step
 
 POOL = 8
 
@@ -49,7 +49,7 @@ def _climb(
 
     An epoch takes the covariances' signs from the one before, so that it needs only one pass.
     """
-    values, blame, parts, gradient, moves, previous, mark = space
+    values, blame, parts, gradient, _, _, mark = space
     outputs = sums.shape[1]
     for epoch in range(epochs + 1):
         for row in range(0, len(batch), pool.inputs + outputs):
@@ -79,7 +79,7 @@ def _climb(
                     0,
                 )
         collect_gradient(parts, weights, 0.0, gradient)
-        step(rule, weights, gradient, moves, previous)
+        step(rule, weights, space)
     return epoch
 
 
@@ -101,7 +101,7 @@ def best_candidate(
     rule = Rule(QUICKPROP, rate / (count * (1 + inputs)), growth=2.0)
     sums, signs = np.zeros((2, size, outputs))
     batch = tiled(np.hstack([signals, centred]))
-    done = _climb(pool, weights, batch, rule, epochs, Patience(8, 0.03), Space.of(pool), sums, signs)
+    done = _climb(pool, weights, batch, rule, epochs, Patience(8, 0.03), new_space(pool), sums, signs)
     best = int(np.nan_to_num(np.abs(sums).sum(axis=1)).argmax())
     work = (done + 1.0) * count * (3 * len(weights) + 2 * sums.size)
     return Candidate(weights.reshape(size, -1)[best].copy(), sums[best], done, work)

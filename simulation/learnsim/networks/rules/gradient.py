@@ -1,20 +1,21 @@
-"""A gradient rule with its settings, the space that it works in, and when to give up on it."""
+"""The three gradient rules: their settings, the space that they work in, and when to give up."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from learnsim.arrays import Doubles, Floats
-from learnsim.jit.decorators import helper, inlined
+from learnsim.jit.decorators import allocating, helper, inlined
 from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import units
 from learnsim.networks.core.simd import PARTS
 from learnsim.networks.core.tiles import TILE, aligned_rows
-from learnsim.networks.rules.backprop import backprop
-from learnsim.networks.rules.quickprop import quickprop
-from learnsim.networks.rules.rprop import rprop
 
 BACKPROP, RPROP, QUICKPROP = range(3)
 RULES = {"backprop": BACKPROP, "rprop": RPROP, "quickprop": QUICKPROP}
+
+_ZERO, _ONE = np.float32(0), np.float32(1)
+_UP, _DOWN, _SMALLEST, _LARGEST = map(np.float32, (1.2, 0.5, 1e-6, 50))  # of RProp's steps
 
 
 class Rule(NamedTuple):
@@ -23,6 +24,7 @@ class Rule(NamedTuple):
     """On the gradient summed over a step's records. For RProp, the first step."""
     momentum: float = 0.0
     growth: float = 1.75
+    """The most that a step of Quickprop may be, in steps before it."""
     decay: float = 0.0
     lift: float = 0.0
 
@@ -39,17 +41,46 @@ def usual_decay(records: int) -> float:
 
 
 @helper
-def step(rule: Rule, weights: Floats, gradient: Floats, moves: Floats, previous: Floats) -> None:
-    if rule.kind == RPROP:
-        rprop(weights, gradient, moves, previous, rule.rate)
-    elif rule.kind == QUICKPROP:
-        quickprop(weights, gradient, moves, previous, rule.rate, rule.growth)
-    else:
-        backprop(weights, gradient, moves, rule.rate, rule.momentum)
+def backprop(weights: Floats, gradient: Floats, moves: Floats, rate: float, momentum: float) -> None:
+    """Descent with momentum (Rumelhart, Hinton and Williams, 1986). `moves` holds the step before."""
+    for edge in range(len(weights)):
+        moves[edge] = np.float32(momentum) * moves[edge] - np.float32(rate) * gradient[edge]
+        weights[edge] += moves[edge]
+
+
+@helper
+def rprop(weights: Floats, gradient: Floats, steps: Floats, previous: Floats, first_step: float) -> None:
+    """RProp (Riedmiller and Braun, 1993), without weight backtracking (Igel and Hüsken, 2000)."""
+    for edge in range(len(weights)):
+        turn = gradient[edge] * previous[edge]
+        step = steps[edge] if steps[edge] > _ZERO else np.float32(first_step)
+        step = step * _UP if turn > _ZERO else step * _DOWN if turn < _ZERO else step
+        step = _LARGEST if step > _LARGEST else _SMALLEST if step < _SMALLEST else step
+        slope = _ZERO if turn < _ZERO else gradient[edge]
+        weights[edge] += -step if slope > _ZERO else step if slope < _ZERO else _ZERO
+        steps[edge], previous[edge] = step, slope
+
+
+@helper
+def quickprop(
+    weights: Floats, gradient: Floats, moves: Floats, previous: Floats, rate: float, growth: float
+) -> None:
+    """Quickprop (Fahlman, 1988): to the foot of the parabola through two successive slopes."""
+    limit = np.float32(growth)
+    for edge in range(len(weights)):
+        slope, before, last = gradient[edge], previous[edge], moves[edge]
+        ahead = _ONE if last > _ZERO else -_ONE
+        move = -np.float32(rate) * slope if last == _ZERO or slope * ahead < _ZERO else _ZERO
+        if slope * ahead <= limit / (_ONE + limit) * before * ahead or before == slope:
+            move += limit * last
+        else:
+            move += last * slope / (before - slope)
+        weights[edge] += move
+        moves[edge], previous[edge] = move, slope
 
 
 class Space(NamedTuple):
-    """What training keeps from one call to the next."""
+    """What training keeps from one step to the next. All of it starts at zero."""
 
     values: Floats
     blame: Floats
@@ -59,13 +90,24 @@ class Space(NamedTuple):
     previous: Floats
     mark: Doubles
 
-    @classmethod
-    def of(cls, graph: Graph) -> "Space":
-        size = len(graph.sources)
-        parts = aligned_rows(size * PARTS // TILE + 1).reshape(-1, PARTS)
-        gradient, moves, previous = np.zeros((3, size), np.float32)
-        values, blame = aligned_rows(graph.units), aligned_rows(graph.units)
-        return cls(values, blame, parts, gradient, moves, previous, np.zeros(2))
+
+@allocating
+def new_space(graph: Graph) -> Space:
+    size, count = len(graph.sources), units(graph)
+    rows, kept = aligned_rows(2 * count + size * PARTS // TILE + 1), np.zeros((3, size), np.float32)
+    parts, mark = rows[2 * count :].reshape(-1, PARTS), np.zeros((1, 2), np.float64)[0]
+    return Space(rows[:count], rows[count : 2 * count], parts, kept[0], kept[1], kept[2], mark)
+
+
+@helper
+def step(rule: Rule, weights: Floats, space: Space) -> None:
+    """Down the gradient that `space` holds."""
+    if rule.kind == RPROP:
+        rprop(weights, space.gradient, space.moves, space.previous, rule.rate)
+    elif rule.kind == QUICKPROP:
+        quickprop(weights, space.gradient, space.moves, space.previous, rule.rate, rule.growth)
+    else:
+        backprop(weights, space.gradient, space.moves, rule.rate, rule.momentum)
 
 
 class Patience(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 from learnsim.arrays import Floats, Indices
 from learnsim.jit.decorators import helper
 from learnsim.networks.core.graph import FIRST, Graph
-from learnsim.networks.core.runs import add_scaled
+from learnsim.networks.core.simd import add_scaled
 
 SINGLE, BY_SIGNAL, WHOLE = range(3)
 """How far a block reaches."""

@@ -10,20 +10,21 @@ from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
 from learnsim.jit.decorators import WORK_OF_A_CALL, helper, inlined, lean_kernel, pinned, released_kernel
 from learnsim.networks.core.graph import Graph
-from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
-from learnsim.networks.core.simd import if_above, like, load, magnitude, total, wide
+from learnsim.networks.core.passes import backpropagate, collect_gradient, miss_of, within
+from learnsim.networks.core.simd import Lanes, if_above, like, magnitude, total, wide
 from learnsim.networks.core.tiles import TILE, tiled
-from learnsim.networks.rules.gradient import ENDLESS, Patience, Rule, Space, stalled, step
+from learnsim.networks.rules.gradient import ENDLESS, Patience, Rule, Space, new_space, stalled, step
 from learnsim.networks.training.shards import Shards
 
 GOING, SOLVED, STALLED = range(3)
 
 
 @inlined
-def _misses(graph: Graph, blame: Floats, allowed: float) -> float:
+def _misses(graph: Graph, batch: Floats, tile: int, counted: Lanes, values: Floats, allowed: float) -> float:
     count = wide()
-    for unit in range(units(graph) - graph.outputs, units(graph)):
-        count = count + if_above(magnitude(load(count, blame, unit)), allowed, 1.0, 0.0)
+    for output in range(graph.outputs):
+        miss = magnitude(miss_of(graph, batch, tile, output, values)) * counted
+        count = count + if_above(miss, allowed, 1.0, 0.0)
     return total(count)  # type: ignore[no-any-return]
 
 
@@ -39,13 +40,11 @@ def _add_gradient(
     space: Space,
 ) -> tuple[float, bool]:
     """Of some records, to `space.parts`. Returns their squared error, and whether any missed by too much."""
-    squares, missed = 0.0, allowed < 0
+    squares, missed, (values, blame, parts) = 0.0, allowed < 0, space[:3]
     for tile in range(start // TILE, (end + TILE - 1) // TILE):
-        forward_tile(graph, weights, batch, tile, space.values)
         counted = like(wide(), 1.0) if start <= tile * TILE <= end - TILE else within(tile, start, end)
-        squares += blame_tile(graph, batch, tile, counted, space.values, space.blame)
-        missed = missed or _misses(graph, space.blame, allowed) > 0
-        backward(wide(), graph, weights, space.values, space.blame, space.parts, lift)
+        squares += backpropagate(graph, weights, batch, tile, counted, values, blame, parts, lift)
+        missed = missed or _misses(graph, batch, tile, counted, values, allowed) > 0
     return squares, missed
 
 
@@ -106,7 +105,7 @@ def _train(
             for edge in range(len(free)):
                 gradient[edge] *= free[edge]
             if missed:
-                step(rule, weights, gradient, space.moves, space.previous)
+                step(rule, weights, space)
         errors[epoch] = squares / (count * graph.outputs)
         if not missed:
             return epoch + 1, SOLVED
@@ -119,7 +118,7 @@ class Training:
     """Changes `weights` in place. A weight whose `free` is 0 is held."""
 
     def __init__(self, graph: Graph, weights: Floats, free: Floats | None = None) -> None:
-        self.graph, self.weights, self.space = graph, weights, Space.of(graph)
+        self.graph, self.weights, self.space = graph, weights, new_space(graph)
         self.free = np.empty(0, np.float32) if free is None else free
         self.errors = array("d")
         """The mean squared error met in each epoch."""

@@ -12,7 +12,7 @@ import numpy as np
 from learnsim.arrays import Floats
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.tiles import TILE
-from learnsim.networks.rules.gradient import Space
+from learnsim.networks.rules.gradient import Space, new_space
 
 _LEAST_WORK, _LEAST_RECORDS = 2 * 10**6, 8 * TILE  # of a shard, so that it outweighs waking a thread
 _MOST_SHARDS = 16
@@ -32,7 +32,7 @@ class Shards(AbstractContextManager["Shards"]):
             shards = 1 << room.bit_length() - 1
             self.sums = np.empty((shards, len(graph.sources) + 2), np.float32)
             self._cuts = [count * shard // shards // TILE * TILE for shard in range(shards)] + [count]
-            self._spaces = [Space.of(graph) for _ in range(min(shards, cpu_count()))]
+            self._spaces = [new_space(graph) for _ in range(min(shards, cpu_count()))]
             self._summing, self._pool = summing, ThreadPoolExecutor(len(self._spaces))
 
     def summed(self) -> Floats:
