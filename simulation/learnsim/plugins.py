@@ -1,27 +1,32 @@
 """All that a plug-in needs, under one name."""
 
-from learnsim.lazy import exports
+from learnsim.learning.settings import NETWORKS
+from learnsim.learning.task import TECHNIQUES, Steps, Task, Updates
+from learnsim.policies.rival import Rival, RivalSettings
+from learnsim.policies.settings import POLICIES, PolicySettings
+from learnsim.scheduling.job import Hold, Request
+from learnsim.scheduling.policy import Policy
+from learnsim.settings import Settings
+from learnsim.world.column import Column
+from learnsim.world.source import SOURCES, Layout, Source, SourceSettings
 
-__getattr__, __all__ = exports(
-    "learnsim",
-    {
-        "POLICIES": "policies.settings",
-        "SOURCES": "world.source",
-        "TECHNIQUES": "learning.task",
-        "NETWORKS": "learning.settings",
-        "Settings": "settings",
-        "Policy": "scheduling.policy",
-        "PolicySettings": "policies.settings",
-        "Rival": "policies.rival",
-        "RivalSettings": "policies.rival",
-        "Request": "scheduling.job",
-        "Hold": "scheduling.job",
-        "Task": "learning.task",
-        "Steps": "learning.task",
-        "Updates": "learning.task",
-        "Source": "world.source",
-        "SourceSettings": "world.source",
-        "Layout": "world.source",
-        "Column": "world.column",
-    },
-)
+__all__ = [
+    "NETWORKS",
+    "POLICIES",
+    "SOURCES",
+    "TECHNIQUES",
+    "Column",
+    "Hold",
+    "Layout",
+    "Policy",
+    "PolicySettings",
+    "Request",
+    "Rival",
+    "RivalSettings",
+    "Settings",
+    "Source",
+    "SourceSettings",
+    "Steps",
+    "Task",
+    "Updates",
+]

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import learnsim
+from learnsim.scenario.files import shipped_studies
 from learnsim_analysis.cli.studying import axes
-from learnsim_analysis.studies import shipped_studies, sweep
+from learnsim_analysis.studies import sweep
 from learnsim_analysis.studies.results.sensitivity import of_grid, of_sample
 from learnsim_analysis.studies.spec.points import Plan
 from learnsim_analysis.studies.spec.study import read_study

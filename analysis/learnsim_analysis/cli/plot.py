@@ -50,7 +50,8 @@ def _of_run(
     from learnsim_analysis.plots import figures
 
     run = open_run(folder)
-    return figures(run, process=process, by=by.value, start=start, end=end), run.folder or folder
+    drawn = figures(run, process=process, by="goal" if by is By.goal else "level", start=start, end=end)
+    return drawn, run.folder or folder
 
 
 def _of_sweep(folder: Path, start: str | None, end: str | None) -> Iterator[tuple[str, "Figure"]]:

@@ -1,5 +1,5 @@
 """What a process was learning or waiting for, and why, in plain sentences from a run's tables."""
 
-from learnsim.lazy import exports
+import lazy_loader
 
-__getattr__, __all__ = exports(__name__, {"explain": "processes", "explain_job": "jobs"})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,5 @@
 """One HTML file that tells of a run, a sweep or a comparison, and needs no network."""
 
-from learnsim.lazy import exports
+import lazy_loader
 
-__getattr__, __all__ = exports(__name__, {"report": "writing"})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,16 +1,5 @@
 """Many runs: sweeps over settings, and paired comparisons of policies."""
 
-from learnsim.lazy import exports
+import lazy_loader
 
-__getattr__, __all__ = exports(
-    __name__,
-    {
-        "Comparison": "results.comparison",
-        "Sweep": "results.sweep",
-        "compare": "comparing",
-        "is_sweep": "store.folder",
-        "open_sweep": "sweeping",
-        "shipped_studies": "spec.study",
-        "sweep": "sweeping",
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

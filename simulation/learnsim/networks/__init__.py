@@ -1,7 +1,5 @@
 """Neuron networks and their learning rules."""
 
-from learnsim.lazy import exports
+import lazy_loader
 
-_CLASSES = "Cascade", "GProp", "Hopfield", "LVQ", "MLP", "Perceptron", "RBF", "Rote", "SOM", "TDNN"
-
-__getattr__, __all__ = exports(__name__, {name: f"estimators.{name.lower()}" for name in _CLASSES})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

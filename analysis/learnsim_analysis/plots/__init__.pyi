@@ -1,0 +1,13 @@
+from .run.answers import answers as answers
+from .run.capacity import capacity as capacity
+from .run.errors import errors as errors
+from .run.gallery import figures as figures
+from .run.last_value import last_value as last_value
+from .run.learning_types import learning_types as learning_types
+from .run.network import network as network
+from .run.postponements import postponements as postponements
+from .run.process import process as process
+from .run.techniques import techniques as techniques
+from .run.timeline import timeline as timeline
+from .run.utilisation import utilisation as utilisation
+from .sheet import save_figures as save_figures

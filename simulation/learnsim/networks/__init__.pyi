@@ -1,0 +1,10 @@
+from .estimators.cascade import Cascade as Cascade
+from .estimators.gprop import GProp as GProp
+from .estimators.hopfield import Hopfield as Hopfield
+from .estimators.lvq import LVQ as LVQ
+from .estimators.mlp import MLP as MLP
+from .estimators.perceptron import Perceptron as Perceptron
+from .estimators.rbf import RBF as RBF
+from .estimators.rote import Rote as Rote
+from .estimators.som import SOM as SOM
+from .estimators.tdnn import TDNN as TDNN
