@@ -1,5 +1,6 @@
 import ctypes
 import errno
+import io
 import json
 import os
 import signal
@@ -33,6 +34,26 @@ def learnsim(tmp_path, monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return command
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(learnsim, tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home))
+    (home / "mine.py").touch()
+    assert learnsim("new", "~/mine.toml")[0] == 0
+    assert learnsim(*QUICK, "--out=~/run", "--plugin=~/mine.py", "--no-plots")[0] == 0
+    assert learnsim("explain", "~/run")[0] == 0
+    open_run("~/run").save("~/copy")
+    plots.save_figures([], "~/figures")
+    assert {file.name for file in home.iterdir()} >= {"mine.toml", "run", "copy", "figures"}
+    assert os.listdir() == []
+
+
+def test_a_name_that_a_pipe_cannot_spell_is_escaped(learnsim, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert learnsim(*QUICK, "--set", "name=café東京", "--no-plots")[0] == 0
+    assert "café\\u6771\\u4eac" in pipe.buffer.getvalue().decode("cp1252")
 
 
 def files():

@@ -1,7 +1,13 @@
 """The `learnsim` command. Each command is the function NAME in the file NAME.py, and imports late."""
 
+import sys
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
-from typing import Annotated
+from io import TextIOWrapper
+from os.path import expanduser
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -40,7 +46,21 @@ def _learnsim(
     """
 
 
+def _with_homes(command: Callable[..., None]) -> Callable[..., None]:
+    """A shell leaves the `~` of `--out=~/x` as it is."""
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        command(
+            **{key: Path(expanduser(own)) if isinstance(own, Path) else own for key, own in given.items()}
+        )
+
+    return expanded
+
+
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # As standard error does, for a name that a pipe cannot spell.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(
         callback=_learnsim,
         no_args_is_help=True,
@@ -50,5 +70,6 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in COMMANDS:
-        app.command(name)(plain_failures()(getattr(import_module(f"{__name__}.{name}"), name)))
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        app.command(name)(plain_failures()(_with_homes(command)))
     app(prog_name="learnsim")

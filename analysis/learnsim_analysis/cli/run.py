@@ -22,10 +22,10 @@ def run(
     plugins: Plugins = None,
 ) -> None:
     """Simulate a scenario, write a run folder, and print a summary."""
-    from learnsim.results.folder import DRAFT, check_free
+    from learnsim.results.folder import PARTIAL, check_free
 
     scenario = load_scenario(source, sets, plugins, seed)
-    check_free(out or RUNS / DRAFT)
+    check_free(out or RUNS / PARTIAL)
 
     from learnsim.entity.simulate import simulate
     from learnsim_analysis.cli.compiling import compiling_announced
@@ -50,7 +50,7 @@ def run(
 
 def _save(result: "Run", out: Path | None, plots: bool) -> tuple[Path, Exception | None]:
     """The folder; and what went wrong in drawing, which must not cost the results."""
-    from learnsim.results.folder import DRAFT, file_name, rename_numbered, whole_folder
+    from learnsim.results.folder import PARTIAL, file_name, rename_numbered, whole_folder
 
     failure = None
 
@@ -59,8 +59,8 @@ def _save(result: "Run", out: Path | None, plots: bool) -> tuple[Path, Exception
         from learnsim_analysis.plots import figures, save_figures
 
         try:
-            with whole_folder(folder / "plots") as draft:
-                save_figures(figures(result), draft)
+            with whole_folder(folder / "plots") as partial:
+                save_figures(figures(result), partial)
         except Exception as error:
             if isinstance(error, OSError):
                 raise
@@ -70,6 +70,6 @@ def _save(result: "Run", out: Path | None, plots: bool) -> tuple[Path, Exception
     if out:
         return result.save(out, also), failure
     RUNS.mkdir(exist_ok=True)
-    with TemporaryDirectory(prefix=DRAFT, dir=RUNS) as draft:
-        saved = result.save(Path(draft, "run"), also)
+    with TemporaryDirectory(prefix=PARTIAL, dir=RUNS) as partial:
+        saved = result.save(Path(partial, "run"), also)
         return rename_numbered(saved, RUNS / file_name(result.info["scenario"]["name"])), failure

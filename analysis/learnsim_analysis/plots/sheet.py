@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +81,7 @@ def sheet(height: float, width: float = WIDTH) -> Sheet:
 
 def save_figures(figures: Iterable[tuple[str, Figure]], folder: Path, format: str = "png") -> list[Path]:
     """Write each as NAME.FORMAT. A file appears whole, or stays as it was."""
+    folder = Path(expanduser(folder))
     folder.mkdir(parents=True, exist_ok=True)
     files = []
     for name, figure in figures:

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable
 from io import BytesIO
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,10 +29,10 @@ def report(result: "Run | Sweep | str | Path", file: str | Path | None = None) -
     any other file is refused.
     """
     if isinstance(result, str | Path):
-        result = _opened(Path(result))
+        result = _opened(Path(expanduser(result)))
     if not (file := file or (result.folder and result.folder / "report.html")):
         raise InputError("This result has no folder, so the report needs the name of a file.")
-    _check_place(file := Path(file))
+    _check_place(file := Path(expanduser(file)))
     page = _of_run(result) if isinstance(result, Run) else _of_sweep(result)
     file.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(file) as draft:

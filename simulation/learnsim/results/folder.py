@@ -1,5 +1,6 @@
 """Folders and files that appear whole or not at all."""
 
+import errno
 import os
 import re
 import shutil
@@ -12,7 +13,7 @@ from uuid import uuid4
 from learnsim.errors import InputError
 from learnsim.text import STRAY_BYTE
 
-DRAFT = ".partial-"
+PARTIAL = ".partial-"
 """How the name of anything unfinished begins."""
 
 
@@ -28,7 +29,7 @@ def check_free(folder: Path) -> None:
     """Refuse a place that holds anything, for results are never overwritten, or that cannot be written."""
     try:
         if folder.exists() and (
-            not folder.is_dir() or any(not own.name.startswith(DRAFT) for own in folder.iterdir())
+            not folder.is_dir() or any(not own.name.startswith(PARTIAL) for own in folder.iterdir())
         ):
             raise InputError(
                 f"{folder} already exists and is not an empty folder. Choose another, or remove it."
@@ -52,28 +53,43 @@ def whole_folder(folder: Path) -> Iterator[Path]:
     """
     check_free(folder)
     folder = folder.resolve()
-    draft = _draft_in(folder if folder.exists() else folder.parent)
+    partial = _partial_in(folder if folder.exists() else folder.parent)
     try:
-        draft.mkdir(parents=True)
-        yield draft
+        partial.mkdir(parents=True)
+        yield partial
         check_free(folder)
-        if draft.parent == folder:
-            _move_up(draft)
+        if partial.parent == folder:
+            _move_up(partial)
         else:
-            draft.rename(folder)
+            partial.rename(folder)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 @contextmanager
 def whole_file(file: Path) -> Iterator[Path]:
     """A hidden file to write, which takes the place of `file` once all has gone well."""
-    draft = _draft_in(file.parent)
+    partial = _partial_in(file.parent)
     try:
-        yield draft
-        draft.replace(file)
+        yield partial
+        partial.replace(file)
     finally:
-        draft.unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def system_errors(place: Path) -> Iterator[None]:
+    """DuckDB gives a full disk and the like only in words. This makes them an `OSError` again."""
+    import duckdb
+
+    try:
+        yield
+    except duckdb.Error as error:
+        codes = [code for code in errno.errorcode if f": {os.strerror(code)}" in str(error)]
+        if not codes and not isinstance(error, duckdb.IOException):
+            raise
+        code = max(codes, key=lambda code: len(os.strerror(code)), default=errno.EIO)
+        raise OSError(code, os.strerror(code), str(place)) from error
 
 
 def rename_numbered(folder: Path, stem: Path) -> Path:
@@ -89,17 +105,17 @@ def rename_numbered(folder: Path, stem: Path) -> Path:
         return rename_numbered(folder, stem)
 
 
-def _draft_in(folder: Path) -> Path:
-    return folder / f"{DRAFT}{uuid4().hex[:12]}"
+def _partial_in(folder: Path) -> Path:
+    return folder / f"{PARTIAL}{uuid4().hex[:12]}"
 
 
-def _move_up(draft: Path) -> None:
-    contents = list(draft.iterdir())
+def _move_up(partial: Path) -> None:
+    contents = list(partial.iterdir())
     try:
         for own in contents:
-            own.rename(draft.parent / own.name)
+            own.rename(partial.parent / own.name)
     except BaseException:
         for own in contents:
             if not own.exists():
-                (draft.parent / own.name).rename(own)
+                (partial.parent / own.name).rename(own)
         raise

@@ -1,12 +1,12 @@
 """Opens a run folder, and names what is wrong with a damaged one."""
 
-import json
-from collections.abc import Iterator, Mapping
 from functools import partial
+from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from learnsim.errors import InputError
+from learnsim.results.json_files import read_json
 from learnsim.results.run import Run
 from learnsim.results.tables import COLUMNS, read_table
 from learnsim.scenario.files import FORMAT
@@ -24,18 +24,16 @@ _SUMMARY |= dict.fromkeys(("levels", "goals", "jobs", "postponed"), dict)
 
 def open_run(folder: str | Path) -> Run:
     """The run in a folder, or that of a `run.json`. Its tables are read when they are asked for."""
-    folder = Path(folder)
+    folder = Path(expanduser(folder))
     if folder.name == "run.json":
         folder = folder.parent
     if not (folder / "run.json").is_file():
         fault = "it has no run.json" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder} is not a run folder: {fault}.")
-    if (format := _read_json(folder / "run.json", {"format": object})["format"]) != FORMAT:
-        raise InputError(
-            f"{folder} has format {format!r}, and this learnsim reads format {FORMAT}. "
-            "A newer version may read it."
-        )
-    info, summary = _read_json(folder / "run.json", _INFO), _read_json(folder / "summary.json", _SUMMARY)
+    info, summary = (
+        read_json(folder / "run.json", _INFO, FORMAT),
+        read_json(folder / "summary.json", _SUMMARY),
+    )
     files = {name: folder / f"{name}.parquet" for name in COLUMNS}
     if not files["uses"].exists():
         del files["uses"]
@@ -44,31 +42,6 @@ def open_run(folder: str | Path) -> Run:
     return Run(
         info, summary, {name: partial(_stored, name, file.absolute()) for name, file in files.items()}, folder
     )
-
-
-def _read_json(file: Path, shape: Mapping[str, Any]) -> dict[str, Any]:
-    try:
-        content: dict[str, Any] = json.loads(file.read_bytes())
-    except OSError as error:
-        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is damaged: it is not JSON ({error}).") from None
-    if unsound := list(_unsound(content, shape)):
-        raise InputError(f"{file} is damaged: it has no sound {', '.join(unsound)}.")
-    return content
-
-
-def _unsound(content: Any, shape: Mapping[str, Any]) -> Iterator[str]:
-    for key, wanted in shape.items():
-        nested = isinstance(wanted, dict)
-        if not (
-            isinstance(content, dict)
-            and key in content
-            and isinstance(content[key], dict if nested else wanted)
-        ):
-            yield key
-        elif nested:
-            yield from (f"{key}.{inner}" for inner in _unsound(content[key], wanted))
 
 
 def _stored(name: str, file: Path) -> list["DataFrame"]:

@@ -1,17 +1,17 @@
 """A finished run, in memory or in its folder."""
 
-import errno
-import json
-import os
+import platform
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from importlib.metadata import version
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learnsim.display import card
 from learnsim.errors import InputError
-from learnsim.results.folder import whole_folder
+from learnsim.results.folder import system_errors, whole_folder
+from learnsim.results.json_files import write_json
 from learnsim.results.tables import Parts, connect, write_table
 from learnsim.scenario.files import FORMAT
 
@@ -80,29 +80,30 @@ class Run:
 
     def save(self, folder: str | Path, also: Callable[[Path], object] | None = None) -> Path:
         """Write a run folder, whole or not at all. `also` may add files before it takes its name."""
-        import duckdb
-
-        with whole_folder(Path(folder)) as draft, connect() as database:
-            for name, content in (("run", self.info), ("summary", self.summary)):
-                text = json.dumps(content, indent=2, allow_nan=False)
-                (draft / f"{name}.json").write_text(text + "\n", encoding="utf-8")
-            try:
-                for name, parts in self.parts.items():
-                    write_table(database, name, parts, draft / f"{name}.parquet")
-            except duckdb.IOException as error:
-                # DuckDB gives the system's error only in words.
-                codes = (code for code in errno.errorcode if f": {os.strerror(code)}" in str(error))
-                code = max(codes, key=lambda code: len(os.strerror(code)), default=errno.EIO)
-                raise OSError(code, os.strerror(code), str(folder)) from error
+        folder = Path(expanduser(folder))
+        with whole_folder(folder) as draft, system_errors(folder), connect() as database:
+            write_json(draft / "run.json", self.info)
+            write_json(draft / "summary.json", self.summary)
+            for name, parts in self.parts.items():
+                write_table(database, name, parts, draft / f"{name}.parquet")
             if also:
                 also(draft)
-        self.folder = Path(folder)
-        return self.folder
+        self.folder = folder
+        return folder
 
 
 @cache
 def versions() -> dict[str, str]:
     return {package: version(package) for package in ("learnsim", "mesa", "simpy", "numpy", "numba")}
+
+
+@cache
+def cpu_type() -> str:
+    """The type that kernels are compiled for. Another type may round differently."""
+    from llvmlite.binding import get_host_cpu_name
+    from numba import config
+
+    return f"{platform.machine()} {config.CPU_NAME or get_host_cpu_name()}"
 
 
 def describe(scenario: "Scenario", seed: int) -> dict[str, Any]:
@@ -120,4 +121,5 @@ def describe(scenario: "Scenario", seed: int) -> dict[str, Any]:
         "data": scenario.data_hashes,
         "plugins": scenario.plugin_hashes,
         "versions": versions(),
+        "cpu": cpu_type(),
     }

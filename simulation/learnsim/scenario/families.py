@@ -47,7 +47,7 @@ def expand_sources(sections: Sections, members: Mapping[str, Members]) -> Iterat
 
 
 @dataclass(frozen=True)
-class Plan:
+class GoalFamily:
     """A goal as declared, before a family is expanded."""
 
     settings: GoalSettings
@@ -58,14 +58,14 @@ class Plan:
     """The table whose rows are its pursuits."""
 
 
-def plan_goals(
+def goal_families(
     sections: Sections,
     wirings: Mapping[str, Wiring],
     ranks: Mapping[str, int],
     members: Mapping[str, Members],
     faults: Faults,
-) -> dict[str, Plan]:
-    plans, pairs = {}, 0
+) -> dict[str, GoalFamily]:
+    families, pairs = {}, 0
     for name, goal in sections.goals.items():
         key = "goals", name
         used = sorted(_with_upstream(goal.processes, wirings), key=lambda process: (ranks[process], process))
@@ -76,30 +76,30 @@ def plan_goals(
             faults.add(("goals",), f"they name processes over {MOST_PAIRS:,} times, which is the limit")
             faults.stop()
         _check_importance(goal.importance, family, (*key, "importance"), faults)
-        plans[name] = Plan(goal, sources, family, _replayed(goal, read, key, faults))
-    _refuse_second_readings(plans, members, faults)
-    return plans
+        families[name] = GoalFamily(goal, sources, family, _replayed(goal, read, key, faults))
+    _refuse_second_readings(families, members, faults)
+    return families
 
 
 def expand_goals(
-    plans: Mapping[str, Plan], members: Mapping[str, Members], data: Data, time_unit: str
+    families: Mapping[str, GoalFamily], members: Mapping[str, Members], data: Data, time_unit: str
 ) -> tuple[list[GoalSpec], datetime | None]:
     """The goals, and the date of time 0."""
-    replayed = [data.tables[plan.replayed].table for plan in plans.values() if plan.replayed]
+    replayed = [data.tables[given.replayed].table for given in families.values() if given.replayed]
     starts = [(table.dated, float(table.times[0])) for table in replayed]
     timing, origin = time_axes(
         starts + [(trace.dated, trace.start) for trace in data.traces.values()], time_unit
     )
     goals = []
-    for name, plan in plans.items():
-        goal, common = plan.settings, _common_usage(name, plan.settings, data, timing)
+    for name, given in families.items():
+        goal, common = given.settings, _common_usage(name, given.settings, data, timing)
         levels = goal.importance if isinstance(goal.importance, dict) else {"default": goal.importance}
-        for member in plan.family:
-            own = {source: member if member in members[source] else None for source in plan.sources.values()}
-            replay = members[plan.replayed][own[plan.replayed]] if plan.replayed else None
+        for member in given.family:
+            own = {source: member if member in members[source] else None for source in given.sources.values()}
+            replay = members[given.replayed][own[given.replayed]] if given.replayed else None
             usage = RowTimes(replay, timing[replay.table.dated]) if replay else common
             assert usage is not None
-            processes = tuple(member_name(process, own[source]) for process, source in plan.sources.items())
+            processes = tuple(member_name(process, own[source]) for process, source in given.sources.items())
             level = levels.get(str(member)) or levels["default"]
             own_name = member_name(name, member)
             goals.append(GoalSpec(own_name, level, goal.uses, goal.lasts, processes, usage, name))
@@ -168,13 +168,15 @@ def _replayed(goal: GoalSettings, read: Mapping[str, Members], key: Key, faults:
 
 
 def _refuse_second_readings(
-    plans: Mapping[str, Plan], members: Mapping[str, Members], faults: Faults
+    families: Mapping[str, GoalFamily], members: Mapping[str, Members], faults: Faults
 ) -> None:
     """A process that went through a table at two paces would answer rows whose truth it has learned."""
-    replaying = {process: name for name, plan in plans.items() if plan.replayed for process in plan.sources}
-    for name, plan in plans.items():
-        for process, source in plan.sources.items():
-            if not plan.replayed and process in replaying and _is_table(members[source]):
+    replaying = {
+        process: name for name, given in families.items() if given.replayed for process in given.sources
+    }
+    for name, given in families.items():
+        for process, source in given.sources.items():
+            if not given.replayed and process in replaying and _is_table(members[source]):
                 faults.add(
                     ("goals", name, "usage"),
                     f'goal {replaying[process]!r} has usage = "rows", so {process!r} would answer rows '

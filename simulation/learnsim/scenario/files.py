@@ -40,11 +40,11 @@ def shipped_studies() -> dict[str, Path]:
 def locate(source: str | Path, folder: Path = Path()) -> Path:
     """A file, the `run.json` of a run folder, or else the shipped scenario of that name."""
     try:
-        path = folder / Path(source).expanduser()
+        path = folder / expanduser(source)
         for option in (path, path / "run.json"):
             if option.is_file():
                 return option
-    except (OSError, RuntimeError) as error:
+    except OSError as error:
         raise InputError(f"{source}: {error}") from None
     names = {own.stem: own for own in sorted(shipped_folder().glob("*.toml"))}
     if str(source) in names:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
+from os.path import expanduser
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -32,8 +33,9 @@ class Plugins:
 
 def load_plugins(paths: Iterable[str | Path] = ()) -> Plugins:
     """Run these files and the installed plug-ins, each once. They add their classes to the registries."""
+    files = (Path(expanduser(path)) for path in paths)
     try:
-        return _activate({str(Path(path).absolute()): Path(path).read_bytes() for path in paths})
+        return _activate({str(file.absolute()): file.read_bytes() for file in files})
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}.") from None
 

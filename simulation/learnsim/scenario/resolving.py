@@ -14,8 +14,8 @@ from learnsim.scenario.families import (
     expand_goals,
     expand_sources,
     find_members,
+    goal_families,
     member_name,
-    plan_goals,
 )
 from learnsim.scenario.faults import Faults
 from learnsim.scenario.scenario import ProcessSpec, Scenario
@@ -43,9 +43,9 @@ def resolve(draft: Draft, shelf: Shelf) -> Scenario:
         if objection := policy.objection(wiring.settings):
             faults.add(("processes", name), objection)
     members = find_members(sections, data, faults)
-    plans = plan_goals(sections, wirings, ranks, members, faults)
+    families = goal_families(sections, wirings, ranks, members, faults)
     faults.stop()
-    goals, origin = expand_goals(plans, members, data, top.time_unit)
+    goals, origin = expand_goals(families, members, data, top.time_unit)
     sources = list(expand_sources(sections, members))
     feeds = [
         (member_name(name, member), Feed(member_name(wiring.settings.source, member), wiring.picks))
