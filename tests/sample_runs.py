@@ -60,3 +60,14 @@ def dated():
 @cache
 def unused():
     return learnsim.simulate(small({"duration": 1e-6}))
+
+
+@cache
+def classified():
+    """A daily table of two stores whose long names differ in the middle. Its output is a class."""
+    x = np.random.default_rng(0).normal(size=(2, 800))
+    columns = {"when": pd.date_range("2024-03-01", periods=400).repeat(2), "x": x[0]}
+    columns["store"] = [f"northern_warehouse_{number}_frozen_and_chilled" for number in (1, 2)] * 400
+    columns["y"] = np.where((x[0] + x[1] / 3 > 0) ^ (np.arange(800) > 500), "up", "down")
+    table = {"time": "when", "group_by": "store"}
+    return learnsim.simulate(replay(columns, {"sources.s": table, "time_unit": "day"}))

@@ -20,7 +20,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a page. The test fails on a console error, a dialogue, or a request for anything elsewhere."""
-    context, faults = browser.new_context(), []
+    context, faults = browser.new_context(has_touch=True), []
     context.set_default_timeout(PATIENCE)
 
     def visit(address, width=1440):

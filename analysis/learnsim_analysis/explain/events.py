@@ -1,7 +1,9 @@
 """Events in words."""
 
+import re
 from typing import Any
 
+from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import Times
 
 TURNS = ("peak", "trough")
@@ -25,10 +27,19 @@ _PHRASES = {
 }
 
 
-def event_sentence(event: Any, times: Times) -> str:
+def event_sentence(event: Any, times: Times, unit: ErrorUnit) -> str:
     """`event` is a row of `run.events`."""
     if event.event in _PHRASES:
-        phrase = _PHRASES[event.event].format(event.detail)
+        phrase = _PHRASES[event.event].format(_with_units(event, times, unit))
     else:
         phrase = f"the policy noted {event.event}" + (f" ({event.detail})" if event.detail else "")
     return f"At {times.moment(event.time)} {phrase}."
+
+
+def _with_units(event: Any, times: Times, unit: ErrorUnit) -> str:
+    """The table holds a shock's length and a break's errors as bare numbers within a text."""
+    if event.event == "shock":
+        return re.sub(r"(?<= for )\d[-+.e\d]*$", lambda own: times.length(float(own[0])), event.detail)
+    if event.event == "break" and unit == ErrorUnit.WRONG:
+        return re.sub(r"\d\.\d+", lambda own: f"{float(own[0]):.0%} wrong", event.detail)
+    return str(event.detail)

@@ -5,7 +5,8 @@ from math import isnan
 from typing import Any
 
 from learnsim_analysis.explain.causes import causes
-from learnsim_analysis.text.wording import Times, because, counted, listed, number
+from learnsim_analysis.text.scores import ErrorUnit
+from learnsim_analysis.text.wording import Times, because, counted, listed, number, percent
 
 _MEASURES = {
     "adjust": "the error on the newest mismatch",
@@ -25,12 +26,12 @@ _OUTCOMES = {
 }
 
 
-def explain_job(job: Any, waits: Mapping[str, float], times: Times) -> list[str]:
+def explain_job(job: Any, waits: Mapping[str, float], times: Times, unit: ErrorUnit) -> list[str]:
     """Sentences on what it was, why it had that type, what it waited for and what came of it.
 
     `job` is a row of `run.jobs.itertuples()`, and `waits` its whole time of waiting for each reason.
     """
-    return [request(job, times), *causes(job.why), *waiting(job, waits, times), *result(job, times)]
+    return [request(job, times), *causes(job.why), *waiting(job, waits, times), *result(job, times, unit)]
 
 
 def title(job: Any) -> str:
@@ -53,14 +54,22 @@ def waiting(job: Any, waits: Mapping[str, float], times: Times) -> Iterator[str]
     if len(longest) == 1:
         yield f"It waited {total} because {because(longest[0][0])}."
     elif longest:
-        parts = (f"{number(length)} because {because(reason)}" for reason, length in longest)
+        parts = (f"{times.length(length)} because {because(reason)}" for reason, length in longest)
         yield f"It waited {total} in all: {listed(parts, len(longest))}."
     if job.preemptions:
         often = {1: "once", 2: "twice"}.get(job.preemptions, f"{job.preemptions:,} times")
         yield f"A more urgent job interrupted it {often}."
 
 
-def result(job: Any, times: Times) -> Iterator[str]:
+def all_waits(waits: Mapping[str, float], times: Times) -> str:
+    """Why the jobs of one process waited. `waits` has their time for each reason, the longest first."""
+    if not (total := sum(waits.values())):
+        return "None of its jobs had to wait."
+    parts = (f"{percent(own / total)} because {because(reason)}" for reason, own in waits.items() if own)
+    return f"Its jobs waited {times.length(total)} in all: {listed(parts, len(waits))}."
+
+
+def result(job: Any, times: Times, unit: ErrorUnit) -> Iterator[str]:
     if job.outcome == "unfinished":
         yield "The run ended before it could finish."
     elif isnan(job.started):
@@ -68,17 +77,18 @@ def result(job: Any, times: Times) -> Iterator[str]:
     elif job.outcome == "superseded" and isnan(job.before):
         yield f"A break or a change of structure cut it short at {times.moment(job.finished)}."
     else:
-        yield f"{_OUTCOMES[job.outcome].format(times.moment(job.finished))}{_change(job)}."
+        yield f"{_OUTCOMES[job.outcome].format(times.moment(job.finished))}{_change(job, unit)}."
         yield _effort(job)
 
 
-def _change(job: Any) -> str:
+def _change(job: Any, unit: ErrorUnit) -> str:
     if isnan(job.before) or isnan(job.after):
         return ""
     # Small steps and the choice of a context are recorded as `adjust`, but have measures of their own.
     own_measure = job.type == "adjust" and not job.why.startswith("level")
     measure = "its error" if own_measure else _MEASURES.get(job.type, "its measure")
-    before, after = (number(value if abs(value) > 1e-6 else 0) for value in (job.before, job.after))
+    worded = unit.of if "error" in measure else number
+    before, after = (worded(value if abs(value) > 1e-6 else 0) for value in (job.before, job.after))
     if before == after:
         return f": {measure} {'was already' if job.outcome == 'met' else 'stayed at'} {before}"
     return f": {measure} went from {before} to {after}"

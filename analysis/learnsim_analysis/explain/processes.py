@@ -11,11 +11,11 @@ from learnsim.errors import InputError
 from learnsim.results.run import Run
 from learnsim_analysis.explain.causes import causes
 from learnsim_analysis.explain.events import TURNS, USAGE, event_sentence
-from learnsim_analysis.explain.jobs import explain_job, request, result, title, waiting
+from learnsim_analysis.explain.jobs import all_waits, explain_job, request, result, title, waiting
 from learnsim_analysis.queries.scenario import on_table, process_row, settings_of
 from learnsim_analysis.queries.tables import waited_by_reason
-from learnsim_analysis.text.scores import against_last_value
-from learnsim_analysis.text.wording import Moment, Times, because, counted, listed, number, percent
+from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits, against_last_value
+from learnsim_analysis.text.wording import Moment, Times, because, counted, listed, percent, settings
 
 MOST_EVENTS = 12
 RECENT_EVENTS = 3
@@ -40,18 +40,18 @@ class _Life:
     def __init__(self, run: Run, process: str) -> None:
         self.run, self.name, self.times = run, process, Times.of(run.info)
         self.row = process_row(run, process)
+        self.unit = ErrorUnits(run.info).process(process)
         self.jobs, self.stints, self.waits, self.usage, events = (
             table[table["process"] == process]
             for table in (run.jobs, run.stints, run.postponements, run.usage, run.events)
         )
         self.events = events[~events["event"].isin(TURNS)]
 
-    def _waits_of(self, job: Any = None) -> dict[str, float]:
-        waits = self.waits if job is None else self.waits[self.waits["job"] == job.job]
-        return {str(reason): total for reason, total in waited_by_reason(waits).items()}
+    def _waits_of(self, job: Any) -> dict[str, float]:
+        return waited_by_reason(self.waits[self.waits["job"] == job.job])
 
     def _story(self, job: Any) -> str:
-        return " ".join(explain_job(job, self._waits_of(job), self.times))
+        return " ".join(explain_job(job, self._waits_of(job), self.times, self.unit))
 
     # At a time
 
@@ -65,14 +65,14 @@ class _Life:
         state = " and ".join(dict.fromkeys(doing[1] for doing in doings)) or "neither learning nor waiting"
         yield f"At {moment}, {self.name} was {state}. {self._error_before(time)}".strip()
         recent = self.events[self.events["time"] <= time].tail(RECENT_EVENTS)
-        yield " ".join(event_sentence(event, self.times) for event in _rows(recent))
+        yield " ".join(event_sentence(event, self.times, self.unit) for event in _rows(recent))
         for job, _, doing in doings:
             later = request(job, self.times), *waiting(job, self._waits_of(job), self.times)
             yield "\n".join(
                 [
                     f"It {doing}.",
                     f"Why {job.type}: {' '.join(causes(job.why)) or 'The policy gave no reason.'}",
-                    f"What came of it: {' '.join([*later, *result(job, self.times)])}",
+                    f"What came of it: {' '.join([*later, *result(job, self.times, self.unit)])}",
                 ]
             )
         if not doings:
@@ -107,12 +107,14 @@ class _Life:
         error = np.average(recent["error"], weights=recent["scored"])
         end = min(recent["time"].max() + interval, self.times.duration)
         return (
-            f"From {self.times.moment(first)} to {self.times.moment(end)} its error was {number(error)}, "
-            f"over {counted(recent['scored'].sum(), 'use')}; {self._tolerance()}."
+            f"From {self.times.moment(first)} to {self.times.moment(end)} its error was "
+            f"{self.unit.of(error)}, over {counted(recent['scored'].sum(), 'use')}; {self._tolerance()}."
         )
 
     def _tolerance(self) -> str:
-        return f"its tolerance is {number(settings_of(self.run, 'processes', self.name)['tolerance'])}"
+        tolerance = settings_of(self.run, "processes", self.name)["tolerance"]
+        shown = self.unit.of(tolerance) if self.unit == ErrorUnit.WRONG else settings([tolerance])[0]
+        return f"its tolerance is {shown}"
 
     def _neighbours(self, time: float) -> Iterator[str]:
         jobs = self.jobs
@@ -127,7 +129,7 @@ class _Life:
         yield " ".join(self._service())
         yield " ".join(self._learning())
         events = self.events[~self.events["event"].isin(USAGE)]
-        lines = [event_sentence(event, self.times) for event in _rows(events.head(MOST_EVENTS))]
+        lines = [event_sentence(event, self.times, self.unit) for event in _rows(events.head(MOST_EVENTS))]
         if len(rest := self.events.drop(events.index[:MOST_EVENTS])):
             kinds = (f"{kind} {count:,}" for kind, count in rest["event"].value_counts().items())
             lines.append(f"Other events: {', '.join(kinds)}.")
@@ -144,18 +146,19 @@ class _Life:
                 f"{self.name} answered {counted(row.uses, 'row')} of {row.source}, at "
                 f"{'level' if len(levels) == 1 else 'levels'} {listed(map(str, levels))}."
             )
-            scored = f"Its mean error was {number(row.error)}; {self._tolerance()}."
+            scored = f"Its mean error was {self.unit.of(row.error)}; {self._tolerance()}."
             yield "None of its uses was scored." if isnan(row.error) else scored
         if on_table(self.run, self.name) and not isnan(row.last_value_error):
-            own, reference, _ = against_last_value(self.run, row)
-            yield f"In the data's own units that is {own}, against {reference} for repeating the last value."
+            own, reference, _ = against_last_value(row, self.unit)
+            lead = "That is" if self.unit == ErrorUnit.WRONG else "In the data's own units that is"
+            yield f"{lead} {own}, against {reference} for repeating the last value."
         yield (
             f"It ended with {counted(row.neurons, 'neuron')} and {counted(row.dendrites, 'dendrite')}, "
             f"reading {listed(row.inputs, 10)}."
         )
 
     def _learning(self) -> Iterator[str]:
-        started, waits = self.jobs.dropna(subset="started"), self._waits_of()
+        started = self.jobs.dropna(subset="started")
         if started.empty:
             yield "It never started a job."
         else:
@@ -166,8 +169,5 @@ class _Life:
             share = percent(self.row.work / (self.run.summary["work"] or 1))
             yield f"It started {counted(len(started), 'job')}, with {share} of all work: {types}."
             yield f"The outcomes: {outcomes}."
-        if total := sum(waits.values()):
-            parts = (
-                f"{percent(own / total)} because {because(reason)}" for reason, own in waits.items() if own
-            )
-            yield f"Its jobs waited {self.times.length(total)} in all: {listed(parts, len(waits))}."
+        if len(self.jobs):
+            yield all_waits(waited_by_reason(self.waits), self.times)

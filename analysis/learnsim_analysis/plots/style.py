@@ -1,9 +1,10 @@
 """One colour for each level, learning type and reason. It needs no Matplotlib.
 
-The colours of each set stay apart for colour-blind readers.
+The colours of each set stay apart for colour-blind readers. So do those of types and reasons together, since
+jobs and waits are drawn side by side.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from learnsim_analysis.text.printable import printable
 
@@ -21,14 +22,14 @@ TYPE_COLOURS = {
     "probe": "#d9d9d9",
 }
 REASON_COLOURS = {
-    "own_job": "#ffaabb",
-    "in_use": "#77aadd",
-    "too_few_records": "#aaaa00",
-    "not_rested": "#bbe6ff",
-    "unneeded": "#2a9d7c",
-    "linked_error": "#c2452d",
-    "backing_off": "#eedd88",
-    "no_capacity": "#444c55",
+    "own_job": "#ffb59e",
+    "in_use": "#3b8ce0",
+    "too_few_records": "#d972c2",
+    "not_rested": "#8dddf7",
+    "unneeded": "#4ebcab",
+    "linked_error": "#ae3608",
+    "backing_off": "#ef9813",
+    "no_capacity": "#303435",
 }
 GROUND_COLOURS = {"foreground": "#1b5e63", "background": "#a3cfcb"}
 OUTCOME_COLOURS = {
@@ -53,3 +54,9 @@ def label(text: object, most: int = 40) -> str:
     if len(line) > most:
         line = f"{line[: most // 2]}…{line[-((most - 1) // 2) :]}"
     return line.replace("$", r"\$")
+
+
+def labels(texts: Sequence[object], most: int) -> list[str]:
+    """As `label`, but up to three times as long where the cut would make two names alike."""
+    ways = ([label(text, room) for text in texts] for room in range(most, 3 * most + 1, 2))
+    return max(ways, key=lambda cut: len(set(cut)))

@@ -38,8 +38,3 @@ def on_table(run: Run, process: str) -> bool:
 
 def outputs_of(run: Run, process: str) -> list[str]:
     return list(settings_of(run, "processes", process)["outputs"])
-
-
-def answers_classes(run: Run, process: str) -> bool:
-    """Whether its raw error is a share of wrong answers."""
-    return len(run.info["classes"].get(process, ())) == len(outputs_of(run, process))

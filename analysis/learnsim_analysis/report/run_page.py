@@ -3,13 +3,16 @@
 import shlex
 from typing import Any
 
+from pandas import DataFrame
+
 from learnsim.results.run import Run
 from learnsim_analysis.queries.scenario import policy_of
 from learnsim_analysis.report.scenario_file import scenario_file
 from learnsim_analysis.report.story import story
-from learnsim_analysis.report.tables import MOST_ROWS, table
+from learnsim_analysis.report.tables import MOST_ROWS, Table, table
 from learnsim_analysis.report.timeline import timeline
-from learnsim_analysis.text.wording import WAIT_PLACES, percent
+from learnsim_analysis.text.scores import ErrorUnits
+from learnsim_analysis.text.wording import WAIT_PLACES, Times, percent
 
 _COLUMNS = (
     "process level uses error raw_error last_value_error jobs work mean_wait staleness neurons dendrites"
@@ -23,6 +26,7 @@ def run_page(run: Run) -> dict[str, Any]:
         run.processes.join(jobs.round(WAIT_PLACES), on="process").fillna({"jobs": 0}).astype({"jobs": int})
     )
     processes = processes.sort_values(["level", "work"], ascending=[True, False], kind="stable")
+    names, units = processes["process"].head(MOST_ROWS).tolist(), ErrorUnits(run.info)
     file = scenario_file(scenario)
     plugins = (word for name in run.info["plugins"] for word in ("--plugin", name))
     return {
@@ -31,16 +35,28 @@ def run_page(run: Run) -> dict[str, Any]:
         "policy": policy_of(run),
         "seed": scenario["seed"],
         "summary": summary,
+        "unit": units.overall,
         "busy": percent(summary["busy"]),
         "story": story(run),
-        "timeline": timeline(run, processes["process"].head(MOST_ROWS).tolist()),
-        "processes": table(processes[_COLUMNS.split()].rename(columns=lambda name: name.replace("_", " "))),
+        "timeline": timeline(run, names, units),
+        "processes": _table(processes, units, Times.of(run.info)),
         "file": file,
         "beside": [*file.data, *run.info["plugins"]],
         "command": shlex.join(["learnsim", "run", file.name, *plugins]),
         "from_python": _from_python(run.info),
         "versions": run.info["versions"],
     }
+
+
+def _table(processes: DataFrame, units: ErrorUnits, times: Times) -> Table:
+    heads = {name: name.replace("_", " ") for name in _COLUMNS.split()}
+    heads |= {name: f"{heads[name]} ({times.unit}s)" for name in ("mean_wait", "staleness")}
+    shown = processes.head(MOST_ROWS)
+    errors = {
+        heads[column]: [units.process(name).of(error) for name, error in shown[["process", column]].values]
+        for column in ("error", "raw_error", "last_value_error")
+    }
+    return table(processes[list(heads)].rename(columns=heads), texts=errors)
 
 
 def _from_python(info: dict[str, Any]) -> list[str]:

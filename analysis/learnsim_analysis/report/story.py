@@ -1,38 +1,44 @@
 """What happened in a run, in a few sentences."""
 
 from learnsim.results.run import Run
+from learnsim_analysis.explain.jobs import all_waits
 from learnsim_analysis.queries.tables import waited_by_reason
-from learnsim_analysis.text.wording import Times, because, counted, listed, number, percent
+from learnsim_analysis.text.scores import ErrorUnits, level_errors
+from learnsim_analysis.text.wording import Times, because, counted, listed, percent
 
 
 def story(run: Run) -> list[str]:
-    return [told for part in (_answers, _worst, _learning, _waiting, _changes) if (told := part(run))]
+    return [told for part in (_answers, _learning, _waiting, _changes, _worst) if (told := part(run))]
 
 
 def _answers(run: Run) -> str:
     summary, times = run.summary, Times.of(run.info)
     told = (
-        f"In {times.length(times.duration)}, {counted(len(run.processes), 'process', 'processes')} "
+        f"In {times.whole}, {counted(len(run.processes), 'process', 'processes')} "
         f"answered {counted(summary['uses'], 'row')} for {counted(len(summary['goals']), 'goal')}."
     )
     if summary["weighted_error"] is None:
         return f"{told} No use counts towards the weighted error."
-    told += f" The weighted error was {number(summary['weighted_error'])}."
+    told += f" The weighted error was {ErrorUnits(run.info).overall.of(summary['weighted_error'])}."
     errors = {level: own["error"] for level, own in summary["levels"].items() if own["error"] is not None}
     best, worst = min(errors, key=errors.__getitem__), max(errors, key=errors.__getitem__)
     if best == worst:
         return told
+    said = level_errors(run)
     return (
-        f"{told} Level {best} was served best, with an error of {number(errors[best])}, "
-        f"and level {worst} worst, with {number(errors[worst])}."
+        f"{told} Level {best} had the least error, {said[best]}, and level {worst} the most, {said[worst]}."
     )
 
 
 def _worst(run: Run) -> str:
     scored, told = run.processes.dropna(subset="error"), []
     if len(scored) > 1:
-        worst = scored.nlargest(1, "error").iloc[0]
-        told.append(f"The process that erred most was {worst['process']}, with {number(worst['error'])}.")
+        name, error = scored.nlargest(1, "error").iloc[0][["process", "error"]]
+        waits = waited_by_reason(run.postponements[run.postponements["process"] == name])
+        told.append(
+            f"The process that erred most was {name}, with {ErrorUnits(run.info).process(name).of(error)}."
+        )
+        told.append(all_waits(waits, Times.of(run.info)))
     if beaten := scored["process"][scored["last_value_error"] < scored["raw_error"]].tolist():
         told.append(f"Repeating the last known truth would have done better for {listed(beaten, 3)}.")
     return " ".join(told)
@@ -55,14 +61,13 @@ def _learning(run: Run) -> str:
 
 def _waiting(run: Run) -> str:
     lengths = waited_by_reason(run.postponements)
-    if not (whole := lengths.sum()):
+    if not (whole := sum(lengths.values())):
         return "No job had to wait." if len(run.jobs) else ""
     shares = (
-        f"{percent(length / whole)} because {because(str(reason))}"
-        for reason, length in lengths.head(2).items()
+        f"{percent(length / whole)} because {because(reason)}" for reason, length in list(lengths.items())[:2]
     )
     mean = Times.of(run.info).length(whole / len(run.jobs))
-    return f"A job waited for {mean} on average: {', and '.join(shares)}."
+    return f"In the run as a whole, a job waited for {mean} on average: {', and '.join(shares)}."
 
 
 def _changes(run: Run) -> str:

@@ -27,7 +27,7 @@ def sweep_page(sweep: Sweep) -> dict[str, Any]:
         "compared": isinstance(sweep, Comparison),
         "design": info["design"],
         "story": verdict(sweep),
-        "points": table(points.rename(columns={"weighted_error": "weighted error"})),
+        "points": table(points.rename(columns={"weighted_error": "weighted error"}), sweep.moving),
         "failures": table(failures),
         "command": "command" in info and shlex.join(["learnsim", *info["command"]]),
         "scenarios": list(cases.values()),

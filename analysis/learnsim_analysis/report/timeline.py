@@ -8,16 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from bokeh.embed import json_item
-from bokeh.models import BoxZoomTool, ColumnDataSource, Grid, Range1d, SingleIntervalTicker, WheelZoomTool
+from bokeh.models import (
+    BoxZoomTool,
+    ColumnDataSource,
+    Grid,
+    NoOverlap,
+    Range1d,
+    SingleIntervalTicker,
+    WheelZoomTool,
+)
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
 from learnsim.learning.task import TYPES
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
-from learnsim_analysis.explain import explain_job
+from learnsim_analysis.explain.jobs import all_waits, explain_job
 from learnsim_analysis.plots.style import FAINT, INK, REASON_COLOURS, RULE, TYPE_COLOURS, colour
+from learnsim_analysis.queries.tables import waited_by
 from learnsim_analysis.report.bars import bars, positions
+from learnsim_analysis.text.scores import ErrorUnits
 from learnsim_analysis.text.wording import Times, because, counted
 
 _SHAPES = {
@@ -46,7 +56,7 @@ class Timeline(NamedTuple):
     """What is not shown job by job; empty if all is."""
 
 
-def timeline(run: Run, names: list[str]) -> Timeline:
+def timeline(run: Run, names: list[str], units: ErrorUnits) -> Timeline:
     """A row for each of these processes."""
     times, found = Times.of(run.info), bars(run, names)
     table, reasons = found.table, found.states[2:]
@@ -57,6 +67,7 @@ def timeline(run: Run, names: list[str]) -> Timeline:
     columns["time"] = (columns["time"].view("u4") & _LEADING_BITS).view("f4")
     columns["note"] = np.full(len(table), -1, np.int32)
     columns["note"][single] = notes
+    waits = waited_by("process", run.postponements)
     words = {
         "names": names,
         "firsts": np.searchsorted(table["row"], np.arange(len(names) + 1)).tolist(),
@@ -65,10 +76,13 @@ def timeline(run: Run, names: list[str]) -> Timeline:
             *(f"in the {own}" for own in found.states[:2]),
             *(f"because {because(own)}" for own in reasons),
         ],
+        "stateNames": found.states,
         "typeColours": [TYPE_COLOURS[type] for type in TYPES],
         "stateColours": [colour(REASON_COLOURS, state) for state in found.states],
-        "notes": _notes(run, run.jobs.iloc[jobs], times),
+        "notes": _job_stories(run, run.jobs.iloc[jobs], times, units),
+        "waits": [all_waits(waits[name], times) for name in names],
         "unit": f"{times.unit}s",
+        "noun": times.noun,
         "marks": (marks := _marks(run, names, times)),
         "step": times.duration / found.steps,
         "dated": bool(times.origin),
@@ -118,6 +132,7 @@ def _plot(times: Times) -> Any:
     )
     plot.xaxis.update(axis_line_color=FAINT, major_tick_line_color=FAINT, minor_tick_line_color=None)
     plot.xaxis.major_label_text_color, plot.xgrid.grid_line_color = FAINT, RULE
+    plot.xaxis.major_label_policy = NoOverlap(min_distance=8)
     plot.add_layout(Grid(dimension=1, ticker=SingleIntervalTicker(interval=1), grid_line_color=RULE))
     sides = {side: side for side in ("left", "right", "top", "bottom")}
     source = ColumnDataSource({name: [] for name in (*sides, "colour", "outline")})
@@ -140,15 +155,13 @@ def _marks(run: Run, names: list[str], times: Times) -> dict[str, list[tuple[flo
     return marks
 
 
-def _notes(run: Run, jobs: pd.DataFrame, times: Times) -> list[str]:
+def _job_stories(run: Run, jobs: pd.DataFrame, times: Times, units: ErrorUnits) -> list[str]:
     """What `explain` says of each job."""
-    own = run.postponements[run.postponements["job"].isin(jobs["job"])]
-    waits: dict[Any, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for job, reason, length in own.assign(length=own["end"] - own["start"])[
-        ["job", "reason", "length"]
-    ].values:
-        waits[job][reason] += length
-    return [" ".join(explain_job(job, waits[job.job], times)) for job in jobs.itertuples()]
+    waits = waited_by("job", run.postponements[run.postponements["job"].isin(jobs["job"])])
+    return [
+        " ".join(explain_job(job, waits[job.job], times, units.process(str(job.process))))
+        for job in jobs.itertuples()
+    ]
 
 
 def _aggregated(rows: int, jobs: int, steps: int, times: Times) -> str:

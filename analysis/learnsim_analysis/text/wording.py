@@ -1,5 +1,6 @@
 """Numbers, lists, times and reasons to wait, as a person would write them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -39,7 +40,19 @@ def number(value: float | None, digits: int = 3) -> str:
         return "–"
     if 10**digits - 0.5 <= abs(value) < 1e6 or 1000 <= abs(value) < 1e6:
         return f"{value:,.0f}"
-    return f"{value:.{digits}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+    return _short_exponent(f"{value:.{digits}g}")
+
+
+def settings(values: Iterable[float]) -> list[str]:
+    """To six digits, or to as many more as it takes for no two to look alike."""
+    values = list(values)
+    ways = [[f"{own:,.{digits}g}" for own in values] for digits in range(6, 18)]
+    shortest = max(ways, key=lambda texts: len(set(texts)))
+    return [number(None) if text == "nan" else _short_exponent(text) for text in shortest]
+
+
+def _short_exponent(text: str) -> str:
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
 def percent(share: float) -> str:
@@ -60,7 +73,7 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 @dataclass(frozen=True)
 class Times:
-    """A run's times in words: dates if it replays dates, else plain numbers."""
+    """A run's times in words: dates if it replays dates, else numbers with their unit."""
 
     duration: float
     unit: str
@@ -78,7 +91,18 @@ class Times:
             date = self.origin + timedelta(seconds=round(time * SECONDS[self.unit]))
             return f"{date:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
         decimals = max(2, 5 - ceil(log10(self.duration or 1)))
-        return "time " + f"{time:,.{decimals}f}".rstrip("0").rstrip(".")
+        return f"{self.noun} {time:,.{decimals}f}".rstrip("0").rstrip(".")
+
+    @property
+    def noun(self) -> str:
+        """What stands before a moment: "hour 12", or "time 12" if the scenario names no unit."""
+        return "time" if self.unit == NO_UNIT else self.unit
+
+    @property
+    def whole(self) -> str:
+        """The run's length, with its dates if it has any."""
+        dates = f", from {self.moment(0)} to {self.moment(self.duration)}" if self.origin else ""
+        return self.length(self.duration) + dates
 
     def length(self, length: float) -> str:
         size = number(length)

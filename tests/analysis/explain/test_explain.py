@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 
 import learnsim
 from learnsim.scheduling.job import REASONS
-from learnsim_analysis.explain import explain, explain_job
+from learnsim_analysis.explain import explain
 from learnsim_analysis.explain.causes import causes
+from learnsim_analysis.explain.jobs import explain_job
+from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import Times, because
-from sample_runs import crowded, dated, unused
+from sample_runs import classified, crowded, dated, unused
 from small_worlds import small
 
-TIMES = Times(100, "hour", None)
+TIMES, SPREADS = Times(100, "hour", None), ErrorUnit.SPREADS
 JOB = {
     "job": 7, "type": "learn", "ground": "foreground", "level": 2, "requested": 10.0, "started": 13.0,
     "finished": 15.5, "why": "level 2 foreground: historical_adjust; surge and popular: learn",
@@ -25,13 +27,14 @@ JOB = {
 
 
 def test_a_job_is_told_from_its_request_to_its_result():
-    assert explain_job(SimpleNamespace(**JOB), {"in_use": 1, "no_capacity": 2.5}, TIMES) == [
-        "Job 7 (learn, foreground, level 2) was requested at time 10 and started at time 13.",
+    assert explain_job(SimpleNamespace(**JOB), {"in_use": 1, "no_capacity": 2.5}, TIMES, SPREADS) == [
+        "Job 7 (learn, foreground, level 2) was requested at hour 10 and started at hour 13.",
         "A mismatch at level 2 asks for historical_adjust in the foreground.",
         "It rose a rung to learn, as usage had surged and the process was used more than most.",
-        "It waited 3.5 hours in all: 2.5 because no learner was free and 1 because the process was in use.",
+        "It waited 3.5 hours in all: 2.5 hours because no learner was free "
+        "and 1 hour because the process was in use.",
         "A more urgent job interrupted it once.",
-        "It met its target at time 15.5: the error on the new records went from 0.5 to 0.2.",
+        "It met its target at hour 15.5: the error on the new records went from 0.5 to 0.2.",
         "It used by_signal and rprop, of which rprop did most, took 12,000 units of work "
         "and changed 49 weights.",
     ]
@@ -41,14 +44,14 @@ def test_a_job_is_told_from_its_request_to_its_result():
     ("changes", "ending"),
     [
         ({"outcome": "unfinished", "finished": nan}, "The run ended before it could finish."),
-        ({"outcome": "superseded", "started": nan}, "The policy withdrew it at time 15.5."),
-        ({"outcome": "superseded", "before": nan}, "cut it short at time 15.5."),
+        ({"outcome": "superseded", "started": nan}, "The policy withdrew it at hour 15.5."),
+        ({"outcome": "superseded", "before": nan}, "cut it short at hour 15.5."),
         ({"outcome": "superseded"}, "left the network as it was."),
         ({"type": "probe"}, "left the network as it was."),
     ],
 )
 def test_a_job_that_changed_nothing_claims_nothing(changes, ending):
-    assert explain_job(SimpleNamespace(**JOB | changes), {}, TIMES)[-1].endswith(ending)
+    assert explain_job(SimpleNamespace(**JOB | changes), {}, TIMES, SPREADS)[-1].endswith(ending)
 
 
 def test_every_cause_and_reason_of_the_scheme_has_words_of_its_own():
@@ -90,6 +93,20 @@ def test_a_whole_life_has_its_jobs_and_events():
     assert f"It started {jobs['started'].count()} jobs" in told
     assert re.search(r"At time 400 its world jumped.*At time 4\d\d[.\d]* it noticed a break", told, re.DOTALL)
     assert explain(unused())[0].startswith("p was never used.")
+
+
+def test_every_error_of_a_class_is_a_share_of_wrong_answers():
+    run, row = classified(), classified().processes.iloc[0]
+    told = " ".join([*explain(run, row.process), *explain(run, row.process, 300)])
+    assert f"Its mean error was {100 * row.error:.1f}% wrong" in told
+    assert re.search(r"error rose from \d+% wrong to \d+% wrong", told)
+    assert not re.findall(r"\b0\.\d+\b(?!%| days)", told)
+
+
+def test_a_shock_lasts_for_a_time_with_a_unit():
+    shock = {"at": 100, "lasts": 50, "factor": 3}
+    run = learnsim.simulate(small({"goals.g.shocks": [shock], "time_unit": "day", "policy.kind": "never"}))
+    assert "At day 100 a shock hit its usage (g × 3 for 50 days)." in " ".join(explain(run))
 
 
 def test_a_table_with_dates_is_told_in_dates():

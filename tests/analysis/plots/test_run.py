@@ -15,7 +15,7 @@ from learnsim_analysis import plots
 from learnsim_analysis.plots.run.lanes import COLUMNS, lane
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.style import LEVEL_COLOURS, REASON_COLOURS, TYPE_COLOURS
-from sample_runs import HOSTILE, crowded, dated, hostile, unused
+from sample_runs import HOSTILE, classified, crowded, dated, hostile, unused
 from small_worlds import replay, small
 
 
@@ -141,6 +141,16 @@ def test_classes_get_a_table_of_confusion():
     cloud = plots.answers(run).axes[1]
     shares = dict(zip(names(cloud), cloud.collections[0].get_array().sum(axis=0), strict=True))
     assert shares[r"\$up\$"] == pytest.approx(np.mean(x[-run.summary["scored"] :] > 1))
+
+
+def test_the_errors_of_a_class_are_percentages_and_long_names_stay_distinct():
+    run, row = classified(), classified().processes.iloc[0]
+    figure = plots.errors(run)
+    level, life = panel(figure, "level 2"), panel(plots.process(run, row.process), "error")
+    assert level.get_title("right") == f"mean {100 * run.summary['weighted_error']:.1f}% wrong"
+    assert life.get_title("left") == f"error: mean {100 * row.error:.1f}% wrong"
+    assert [ax.yaxis.get_major_formatter()(0.25) for ax in (level, life)] == ["25%", "25%"]
+    assert len(set(names(panel(figure, "by process")))) == 2
 
 
 def test_a_figure_of_one_panel_draws_on_the_axes_that_it_is_given():

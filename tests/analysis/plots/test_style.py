@@ -42,6 +42,13 @@ def test_the_colours_of_a_set_stay_apart_for_colour_blind_readers(name):
     assert closest(colours.values() if isinstance(colours, dict) else colours) > 12
 
 
+def test_jobs_and_waits_share_no_colour():
+    jobs, waits = style.TYPE_COLOURS.values(), style.REASON_COLOURS.values()
+    normal = VISIONS["normal"]
+    assert closest([*jobs, *waits]) > 12
+    assert min(np.linalg.norm(lab(a, normal) - lab(b, normal)) for a in jobs for b in waits) > 25
+
+
 def test_that_measure_fails_the_usual_orange_and_green():
     assert closest(["tab:orange", "tab:green"]) < 12
 

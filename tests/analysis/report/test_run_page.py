@@ -1,3 +1,4 @@
+import re
 import shlex
 import tomllib
 
@@ -11,6 +12,7 @@ from learnsim_analysis.explain import explain
 from learnsim_analysis.report import bars, report
 from learnsim_analysis.report.story import story
 from learnsim_analysis.text.wording import because, number
+from sample_runs import classified
 
 PLOT = "Bokeh.documents[0].roots()[0]"
 
@@ -60,12 +62,20 @@ def pixel(page, process, time, depth=0.5):
     return plot["x"] + left + across, row["y"] + depth * row["height"]
 
 
+def filters(page):
+    return [page.input_value(f"#{name}") for name in ("process", "level", "type")]
+
+
+def own_waits(run, process):
+    return re.search("Its jobs waited.*", explain(run, process)[1])[0]
+
+
 def longest(stretches):
     own = stretches.loc[(stretches["end"] - stretches["start"]).idxmax()]
     return own, (own["start"] + own["end"]) / 2
 
 
-@pytest.mark.parametrize("width", [1440, 390])
+@pytest.mark.parametrize("width", [1440, 360])
 def test_it_opens_whole_and_names_stay_text(width, file, run, drawn, misfits, odd_names, odd_scenario):
     page = drawn(file, width)
     assert misfits(page) == []
@@ -92,7 +102,7 @@ def test_zooming(file, drawn):
     page = drawn(file)
     page.mouse.move(*pixel(page, "plain", 100))
     page.mouse.down()
-    page.wait_for_timeout(400)  # as people do
+    page.wait_for_timeout(400)  # people hesitate, and that must not count as a long press
     page.mouse.move(*pixel(page, "plain", 160), steps=4)
     page.mouse.up()
     assert span(page) == pytest.approx([100, 160], abs=1)
@@ -121,6 +131,91 @@ def test_filtering(file, run, drawn):
     assert shown(page) == of(jobs[jobs["process"].str.contains("alert")])
 
 
+def test_a_chosen_process_tells_its_own_waits_until_the_filters_are_cleared(file, run, drawn):
+    page = drawn(file)
+    everything = shown(page)
+    for name in ("plain", "$x_{"):
+        page.get_by_role("link", name=name).click()
+        assert page.inner_text("#chosen") == f"{name}: {own_waits(run, name)}"
+        reasons = set(run.postponements.query("process == @name")["reason"])
+        assert set(page.locator(".waits span:visible").all_inner_texts()) == reasons
+    page.select_option("#level", "2")
+    page.select_option("#type", "historical_learn")
+    page.click("#clear")
+    assert (shown(page), filters(page)) == (everything, ["", "", ""])
+    expect(page.locator("#chosen")).to_be_hidden()
+
+
+def test_after_back_the_filters_and_the_timeline_agree(file, drawn):
+    def assert_agree():
+        before, (process, level, _) = shown(page), filters(page)
+        page.click("#clear")
+        page.fill("#process", process)
+        page.select_option("#level", level)
+        assert shown(page) == before
+
+    page = drawn(file)
+    page.select_option("#level", "4")
+    page.get_by_role("link", name="plain").click()
+    page.go_back()
+    assert_agree()
+    page.click("#clear")
+    page.select_option("#level", "4")
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#told")).to_contain_text("Point at a bar")
+    assert_agree()
+
+
+@pytest.mark.usefixtures("_no_figures")
+def test_dated_classes_on_a_phone(drawn, misfits, tmp_path):
+    run = classified()
+    page = drawn(report(run, tmp_path / "report.html"), 360)
+    assert misfits(page) == []
+    assert "399 days, from 2024-03-01 00:00 to 2025-04-04 00:00" in page.inner_text("#story")
+    assert page.inner_text("#stretch") == "From 2024-03-01 00:00 to 2025-04-04 00:00"
+    assert page.inner_text("#weighted-error .value") == f"{100 * run.summary['weighted_error']:.1f}% wrong"
+    assert "spreads" not in page.inner_text(".tiles")
+    assert all(f"{100 * own:.1f}% wrong" in page.inner_text("#processes") for own in run.processes["error"])
+    assert "mean wait (days)" in page.inner_text("#processes thead")
+    uncut = "own => own.scrollWidth <= own.clientWidth && own.scrollHeight <= own.clientHeight"
+    assert page.locator("#names li").evaluate_all(f"names => names.every({uncut})")
+
+    # Bokeh draws the dates on a canvas, so they are caught as they are drawn.
+    page.evaluate(
+        """() => {
+        const pen = CanvasRenderingContext2D.prototype, {fillText, clearRect} = pen
+        pen.clearRect = function (...box) {
+            if (this.canvas === window.inked) window.dates = []
+            clearRect.apply(this, box)
+        }
+        pen.fillText = function (text, x, y) {
+            const left = x + this.getTransform().e;
+            (window.dates ??= []).push([left, left + this.measureText(text).width])
+            window.inked = this.canvas
+            fillText.call(this, text, x, y)
+        }
+    }"""
+    )
+    for button in ("zoom-in", "zoom-in", "zoom-in", "whole"):
+        page.evaluate("window.dates = []")
+        page.click(f"#{button}")
+        edges = np.ravel(sorted(page.wait_for_function("dates.length && dates").json_value()))
+        assert (np.diff(edges) > 0).all()
+
+    (x, y), top, whole = (
+        pixel(page, shown(page)[0][1], np.mean(span(page))),
+        page.evaluate("scrollY"),
+        span(page),
+    )
+    finger = page.context.new_cdp_session(page)
+    for type, down in [("touchStart", 0), ("touchMove", 30), ("touchMove", 90), ("touchEnd", None)]:
+        points = [] if down is None else [{"x": x, "y": y + down}]
+        finger.send("Input.dispatchTouchEvent", {"type": type, "touchPoints": points})
+    page.wait_for_function("top => scrollY < top", arg=top)
+    assert span(page) == whole
+
+
 def test_sorting(file, run, drawn):
     page = drawn(file)
     for column in ("error", "work"):
@@ -140,7 +235,7 @@ def test_pointing_at_a_job_gives_what_explain_says(file, run, drawn):
 
     wait, time = longest(run.postponements)
     page.mouse.move(*pixel(page, wait["process"], time, depth=0.8))
-    expect(page.locator("#told")).to_contain_text(f"{wait['process']} waited from")
+    expect(page.locator("#told")).to_contain_text(f"{wait['process']} waited from time ")
 
 
 def test_the_scenario_that_it_offers_repeats_the_run(file, run, drawn, tmp_path):
@@ -207,7 +302,8 @@ def test_a_run_in_which_nothing_happened(odd_scenario, drawn, tmp_path):
 
 def test_the_story_names_the_worst_process_and_the_chief_wait(run):
     told, waits = " ".join(story(run)), run.postponements
-    assert f"erred most was {run.processes.sort_values('error')['process'].iloc[-1]}," in told
+    worst = run.processes.sort_values("error").iloc[-1]
+    assert f"erred most was {worst.process}, with {worst.error:.3g}. {own_waits(run, worst.process)}" in told
     assert f"ran {sum(run.summary['jobs'].values())} jobs" in told
     assert f"waited for {number(run.jobs['waited'].mean())} " in told
     waited = (waits["end"] - waits["start"]).groupby(waits["reason"]).sum()

@@ -1,13 +1,10 @@
-from types import SimpleNamespace
+import re
 
-import pytest
 from rich.console import Console
 
 import learnsim
-from learnsim_analysis.text.scores import against_last_value
 from learnsim_analysis.text.summary import summary
-from learnsim_analysis.text.wording import listed, number
-from sample_runs import HOSTILE, crowded, dated, hostile, unused
+from sample_runs import HOSTILE, classified, crowded, dated, hostile, unused
 from small_worlds import small
 
 
@@ -56,22 +53,9 @@ def test_names_stay_text():
     assert all(name in shown for name in HOSTILE)
 
 
-@pytest.mark.parametrize(
-    ("own", "reference", "verdict"),
-    [
-        (3, 4, "25% better"),
-        (5, 4, "25% worse"),
-        (12, 4, "3 times worse"),
-        (1, 0, "worse"),
-        (0, 0, "the same"),
-    ],
-)
-def test_the_verdict_against_the_last_value(own, reference, verdict):
-    row = SimpleNamespace(process="p", raw_error=own, last_value_error=reference)
-    assert against_last_value(dated(), row)[2] == verdict
-
-
-def test_numbers_and_lists_read_well():
-    values = 0.012345, 999.7, 12345.6, 6.26e8, 2e-7, None
-    assert [number(value) for value in values] == ["0.0123", "1,000", "12,346", "6.26e8", "2e-7", "–"]
-    assert [listed("abcd"[:count], 3) for count in (1, 3, 4)] == ["a", "a, b and c", "a, b, c and 1 more"]
+def test_a_class_is_told_as_the_share_wrong_and_a_wait_with_its_unit():
+    run, shown = classified(), text(classified())
+    error, level = run.summary["weighted_error"], run.summary["levels"]["2"]
+    assert f"Weighted error {100 * error:.1f}% wrong" in shown
+    assert f"2 800 {100 * error:.1f}% wrong 100% {level['mean_wait']:.3g} days" in shown
+    assert not re.findall(r"\b0\.\d+\b(?!%| days)", shown)

@@ -15,9 +15,9 @@ from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import key, page, remark
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.sheet import styled
-from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, label
+from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, label, labels
 from learnsim_analysis.queries.scenario import on_table, outputs_of, process_row
-from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.scores import ErrorUnits, against_last_value
 from learnsim_analysis.text.wording import Moment, counted, percent
 
 MOST_ROWS = 4
@@ -55,7 +55,7 @@ def _row(course: Axes, cloud: Axes, span: Span, uses: DataFrame, name: str, outp
     row, classes = process_row(run, name), run.info["classes"].get(name, {}).get(output)
     title = label(name, 24)
     if span.whole and len(outputs_of(run, name)) == 1 and on_table(run, name):
-        own, reference, _ = against_last_value(run, row)
+        own, reference, _ = against_last_value(row, ErrorUnits(run.info).process(name))
         title += f": {'mean error ' * (not classes)}{own}, last value {reference}"
     course.set_title(title)
     if known.empty:
@@ -69,7 +69,7 @@ def _row(course: Axes, cloud: Axes, span: Span, uses: DataFrame, name: str, outp
     if len(last) < len(uses):
         course.set_xlabel(f"{course.get_xlabel()}: the last {len(last):,} uses".removeprefix(": "))
     if classes and len(classes) <= MOST_CLASSES:
-        course.set_yticks(range(len(classes)), [label(own, 12) for own in classes])
+        course.set_yticks(range(len(classes)), labels(classes, 12))
         course.set_ylim(-0.5, len(classes) - 0.5)
         _confusion(cloud, known, classes, colour)
     else:
@@ -118,7 +118,7 @@ def _confusion(ax: Axes, uses: DataFrame, classes: Sequence[str], colour: str) -
         cmap=_shades("white", to_rgba(colour, 0.7)),
         vmin=0,
     )
-    names = [label(own, 8) for own in classes]
+    names = labels(classes, 8)
     ax.set_xticks(range(len(names)), names, rotation=90 if len("".join(names)) > 16 else 0)
     ax.set_yticks(range(len(names)), names)
     if len(classes) <= 4:

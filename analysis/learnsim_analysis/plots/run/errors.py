@@ -22,7 +22,8 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span, mean_error
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS
-from learnsim_analysis.text.wording import Moment, number
+from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits
+from learnsim_analysis.text.wording import Moment
 
 STEPS = 320
 SCORED_PER_STEP = 24
@@ -33,7 +34,8 @@ MOST_NAMED = 24
 def errors(run: Run, *, by: By = "level", start: Moment | None = None, end: Moment | None = None) -> Figure:
     """The mean error of each level or goal over time, on one scale; beside them, that of each process."""
     span = Span(run, start, end)
-    panels, processes = groups(run, span, by), _by_process(span)
+    panels, processes, units = groups(run, span, by), _by_process(span), ErrorUnits(run.info)
+    shares = units.overall == ErrorUnit.WRONG
     height = max(1.9, 0.13 * len(processes)) if len(processes) <= MOST_NAMED else 2.4
     heights = [max(0.62, height / len(panels))] * len(panels)
     sheet = marked_page(
@@ -50,31 +52,24 @@ def errors(run: Run, *, by: By = "level", start: Moment | None = None, end: Mome
         values, mean = mean_error(edges, rows), (rows["error"] * rows["scored"]).sum() / scored
         curve(ax, span, edges, values, color=group.colour, lw=1)
         ax.axhline(mean, color=INK, lw=0.6, ls=(0, (4, 3)))
-        ax.set_title(f"mean {number(mean)}", loc="right", color=FAINT, size=7)
+        ax.set_title(f"mean {units.goals(rows['goal'].unique()).of(mean)}", loc="right", color=FAINT, size=7)
         top = max(top, np.nanmax(values))
     for ax in axes:
         if ax.lines:
-            from_zero(ax, top=1.05 * top or 1)
+            from_zero(ax, share=shares, top=1.05 * top or 1)
             ax.set_ylim(-0.015 * top)  # a line of no error stays in sight
     span.dress(*sheet.strip, *axes)
-    sheet.figure.supylabel(error_unit(run))
+    sheet.figure.supylabel(f"error ({units.overall})")
     if len(processes) > 1:
         side = sheet.add(slice(0, len(panels)), 1)
         (_named if len(processes) <= MOST_NAMED else _ranked)(side, processes)
         side.set_xlim(0)
         side.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-        side.xaxis.set_major_formatter(numbers())
+        side.xaxis.set_major_formatter(numbers(shares))
         side.grid(axis="x")
     mean_key = Line2D([], [], color=INK, lw=0.6, ls=(0, (4, 3)), label="mean")
     legend(sheet.figure, [*level_swatches(run.goals["level"].unique()), mean_key])
     return sheet.figure
-
-
-def error_unit(run: Run) -> str:
-    classes = len(run.info["classes"])
-    if classes == len(run.processes):
-        return "error (share of wrong answers)"
-    return "error (spreads; for a class, the share wrong)" if classes else "error (spreads of the output)"
 
 
 def _by_process(span: Span) -> DataFrame:

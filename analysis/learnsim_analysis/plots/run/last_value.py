@@ -10,7 +10,7 @@ from learnsim_analysis.plots.run.parts import panel, rows_named
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS
 from learnsim_analysis.queries.tables import on_tables
-from learnsim_analysis.text.scores import against_last_value
+from learnsim_analysis.text.scores import ErrorUnits, against_last_value
 
 MOST_NAMED = 24
 CUT = 4
@@ -29,9 +29,10 @@ def last_value(run: Run, *, ax: Axes | None = None) -> Figure:
     if named:
         ax.barh(range(len(rows)), ratios, 0.6, color=colours)
         rows_named(ax, list(rows["process"]))
-        figures = ("{} against {}: {}".format(*against_last_value(run, row)) for row in rows.itertuples())
+        units = ErrorUnits(run.info)
+        scores = (against_last_value(row, units.process(str(row.process))) for row in rows.itertuples())
         side = ax.secondary_yaxis("right")
-        side.set_yticks(range(len(rows)), list(figures))
+        side.set_yticks(range(len(rows)), ["{} against {}: {}".format(*own) for own in scores])
         side.tick_params(length=0, labelcolor=INK)
         side.spines["right"].set_visible(False)
     else:

@@ -16,7 +16,7 @@ from learnsim.arrays import Doubles
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.span import Span, middles
 from learnsim_analysis.plots.sheet import sheet
-from learnsim_analysis.plots.style import FAINT, GROUND_COLOURS, LEVEL_COLOURS, colour, label
+from learnsim_analysis.plots.style import FAINT, GROUND_COLOURS, LEVEL_COLOURS, colour, label, labels
 from learnsim_analysis.queries.scenario import policy_of
 from learnsim_analysis.text.wording import number
 
@@ -107,7 +107,7 @@ def curve(ax: Axes, span: Span, edges: Doubles, values: Doubles, **look: Any) ->
 
 def rows_named(ax: Axes, names: Sequence[object], least: int = 1) -> None:
     """One row for each name, the first at the top."""
-    ax.set_yticks(range(len(names)), [label(name, 26) for name in names])
+    ax.set_yticks(range(len(names)), labels(names, 26))
     ax.set_ylim(max(len(names), least) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0, labelcolor=ax.yaxis.label.get_color())
     ax.spines["left"].set_visible(False)

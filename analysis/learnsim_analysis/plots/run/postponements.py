@@ -35,7 +35,8 @@ def postponements(run: Run, *, start: Moment | None = None, end: Moment | None =
         return sheet.figure
     stack(ax, span, edges, under_way(edges, waits, "reason"), REASON_COLOURS)
     from_zero(ax, "jobs waiting")
-    by_level(sheet.figure, sheet.grid[-1, 0], means, REASON_COLOURS, span.in_units("mean wait of a job"))
+    name = f"mean wait of a job ({span.times.unit}s)"
+    by_level(sheet.figure, sheet.grid[-1, 0], means, REASON_COLOURS, name)
     legend(sheet.figure, swatches(REASON_COLOURS, means.columns))
     return sheet.figure
 

@@ -22,8 +22,9 @@ from learnsim_analysis.plots.style import (
     TYPE_COLOURS,
     label,
 )
-from learnsim_analysis.queries.scenario import answers_classes, process_row, settings_of
-from learnsim_analysis.text.wording import Moment, counted, number
+from learnsim_analysis.queries.scenario import process_row, settings_of
+from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits
+from learnsim_analysis.text.wording import Moment, counted
 
 STEPS = 700
 SCORED_PER_STEP = 8
@@ -88,8 +89,9 @@ def _error(ax: Axes, span: Span, usage: DataFrame, name: str, colour: str) -> No
     curve(ax, span, edges, mean_error(edges, usage), color=colour, lw=1)
     tolerance = settings_of(span.run, "processes", name)["tolerance"]
     key(ax, [ax.axhline(tolerance, color=INK, lw=0.6, ls=(0, (4, 3)), label="tolerance")])
-    ax.set_title(f"error: mean {number((usage['error'] * usage['scored']).sum() / scored)}")
-    from_zero(ax, "share wrong" if answers_classes(span.run, name) else "spreads")
+    unit = ErrorUnits(span.run.info).process(name)
+    ax.set_title(f"error: mean {unit.of((usage['error'] * usage['scored']).sum() / scored)}")
+    from_zero(ax, "share wrong" if unit == ErrorUnit.WRONG else "spreads", share=unit == ErrorUnit.WRONG)
     ax.set_ylim(-0.015 * ax.get_ylim()[1])  # a line of no error stays in sight
 
 

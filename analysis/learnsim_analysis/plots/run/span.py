@@ -113,14 +113,15 @@ class Span:
         else:
             last.xaxis.set_major_locator(ticker.MaxNLocator(ticks, steps=[1, 2, 5, 10]))
             last.xaxis.set_major_formatter("{x:,.10g}")
-            last.set_xlabel(self.in_units("time"))
+            last.set_xlabel(self.time_label)
         for ax in axes[:-1]:
             ax.sharex(last)
             ax.tick_params(labelbottom=False)
             ax.xaxis.offsetText.set_visible(False)
 
-    def in_units(self, what: str) -> str:
-        return what if self.times.unit == NO_UNIT else f"{what} ({self.times.unit}s)"
+    @property
+    def time_label(self) -> str:
+        return "time" if self.times.unit == NO_UNIT else f"time ({self.times.unit}s)"
 
 
 def totals(edges: Doubles, times: ArrayLike, values: ArrayLike | None = None) -> Doubles:

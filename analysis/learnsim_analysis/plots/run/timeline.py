@@ -18,7 +18,8 @@ from learnsim_analysis.plots.run.parts import panel, rows_named, swatches
 from learnsim_analysis.plots.run.span import Span, mean_error, middles
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, RULE, TYPE_COLOURS
-from learnsim_analysis.text.wording import Moment, number
+from learnsim_analysis.text.scores import ErrorUnits
+from learnsim_analysis.text.wording import Moment
 
 MOST_LANES = 20
 MOST_MARKS = 40
@@ -44,7 +45,7 @@ def timeline(
     for (name, ground), own in stints[stints["process"].isin(places)].groupby(["process", "ground"]):
         y = places[name] + FLOOR + 0.04 + JOBS * (ground == "background")
         types |= set(lane(ax, span, own, "type", TYPE_COLOURS, (y, JOBS)))
-    top = _ridges(ax, span, shown)
+    top = ErrorUnits(run.info).overall.of(_ridges(ax, span, shown))
     handles = [*_ridge_keys(shown), *_events(ax, span, places), *swatches(TYPE_COLOURS, types)]
     rows_named(ax, list(places))
     ax.set_ylim(len(places) - 0.45, -0.6)
@@ -57,9 +58,9 @@ def timeline(
     return figure
 
 
-def _note(shown: int, total: int, top: float) -> str:
+def _note(shown: int, total: int, top: str) -> str:
     some = f"Of {total:,} processes, the {shown} that took most work in their level.\n" * (total > shown)
-    return f"{some}Ridges: error, cut off at {number(top)}. Bars: foreground jobs, and background jobs below."
+    return f"{some}Ridges: error, cut off at {top}. Bars: foreground jobs, and background jobs below."
 
 
 def _chosen(processes: DataFrame) -> DataFrame:

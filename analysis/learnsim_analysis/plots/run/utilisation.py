@@ -51,6 +51,7 @@ def utilisation(
             top = max(top, _course(close[-1], close_span, group, STEPS))
         if period:
             side = _beside(sheet.add(row, -1, sharey=ax), "mean cycle" * (not any(periods[:row])))
+            side.set_xlabel(span.time_label * (not any(periods[row + 1 :])))
             top = max(top, _cycle(side, span, group, period))
         from_zero(ax, top=1.04 * top or 1)
     span.dress(*sheet.strip, *axes, ticks=4 if crowded else 8)

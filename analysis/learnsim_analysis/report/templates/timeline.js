@@ -4,14 +4,18 @@ async function timeline(item) {
   // Else a drag that hesitates for a moment would count as a long press, and zoom nothing.
   Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 1e9;
   const [view] = (await Bokeh.embed.embed_item(item, "plot")).roots;
+  // Bokeh would take every touch. A swipe up or down is left to the page, and one across still zooms.
+  view.canvas_view.events_el.style.setProperty("touch-action", "pan-y pinch-zoom", "important");
   const plot = view.model, range = plot.x_range, [bars, words] = plot.tags;
-  const { names, firsts, types, states, typeColours, stateColours, notes, marks, unit, step, dated } =
+  const { names, firsts, types, states, stateNames, typeColours, stateColours, notes, waits, marks, unit, noun, step, dated } =
     JSON.parse(new TextDecoder().decode(words));
   const figure = value => value.toLocaleString("en", { maximumSignificantDigits: 7 });
-  const moment = time => dated ? new Date(Math.round(time)).toISOString().slice(0, 19).replace("T", " ") : figure(time);
+  const moment = time => dated
+    ? new Date(1000 * Math.round(time / 1000)).toISOString().slice(0, 19).replace("T", " ").replace(/:00$/, "")
+    : `${noun} ${figure(time)}`;
   const lane = bar => Math.min(bars.state[bar], 2), runs = bar => lane(bar) < 2;
   const LANES = [[0.1, 0.66], [0.38, 0.66], [0.72, 0.9]];  // foreground, background, waiting
-  const PAGE_ROWS = 16, ROW_HEIGHT = parseInt(getComputedStyle(element("names")).lineHeight);
+  const PAGE_ROWS = 16, TICK_WIDTH = 110;
   const { start: earliest, end: latest } = range;
   let page = 0, shown = [], pinned = false;
 
@@ -54,11 +58,14 @@ async function timeline(item) {
     const mark = value => shown.flatMap(({ row }, place) => (marks[row] ?? []).map(own => value(own, place)));
     plot.renderers[1].data_source.data =
       { x: mark(own => own[0]), y: mark((_, place) => place + 0.18), marker: mark(own => own[1]) };
-    const height = Math.max(shown.length, 1);
-    plot.y_range.setv({ start: height, end: 0 });
-    plot.height = height * ROW_HEIGHT + plot.min_border_bottom;
+    plot.y_range.setv({ start: Math.max(shown.length, 1), end: 0 });
     element("names").replaceChildren(...shown.map(({ row }) =>
-      Object.assign(document.createElement("li"), { textContent: names[row], title: names[row] })));
+      Object.assign(document.createElement("li"), { textContent: names[row] })));
+    fit();
+    const drawn = new Set(column(bar => runs(bar) ? types[bars.type[bar]] : stateNames[bars.state[bar]]));
+    for (const key of document.querySelectorAll(".legend [data-name]")) key.hidden = !drawn.has(key.dataset.name);
+    element("chosen").hidden = rows.length !== 1;
+    element("chosen").textContent = rows.length === 1 ? `${names[rows[0]]}: ${waits[rows[0]]}` : "";
     element("rows").textContent = rows.length
       ? `Processes ${figure(first + 1)} to ${figure(first + shown.length)} of ${figure(rows.length)}`
       : "No process fits these filters";
@@ -67,6 +74,12 @@ async function timeline(item) {
     element("later").disabled = first + PAGE_ROWS >= rows.length;
     pinned = false;
     say(["Point at a bar to read about it. A click or a tap keeps the text."]);
+  }
+
+  // The rows are as high as their names, and the axis has as many labels as there is room for.
+  function fit() {
+    plot.height = Math.max(element("names").offsetHeight, 28) + plot.min_border_bottom;
+    plot.below[0].ticker.desired_num_ticks = Math.max(2, Math.floor(element("plot").offsetWidth / TICK_WIDTH));
   }
 
   // Scales the stretch of time on show, and shifts it by a share of its width.
@@ -111,16 +124,18 @@ async function timeline(item) {
   plot.on_event("mousemove", event => pinned || point(event));
   plot.on_event("tap", event => pinned = point(event));
   const refilter = () => { page = 0; draw(); };
+  const choose = name => { element("filters").reset(); element("process").value = name; refilter(); };
   element("filters").addEventListener("input", refilter);
   element("earlier").onclick = () => { page--; draw(); };
   element("later").onclick = () => { page++; draw(); };
   const moves = { "zoom-in": [1 / 3], "zoom-out": [3], whole: [Infinity], back: [1, -0.5], on: [1, 0.5] };
   for (const [id, how] of Object.entries(moves)) element(id).onclick = () => move(...how);
-  element("processes").addEventListener("click", ({ target }) => {
-    if (!target.matches("a")) return;
-    element("process").value = target.textContent;
-    element("level").value = element("type").value = "";
-    refilter();
-  });
+  element("processes").addEventListener("click", ({ target }) => target.matches("a") && choose(target.textContent));
+  element("names").onclick = ({ target }) => target.matches("li") && choose(target.textContent);
+  element("clear").onclick = () => choose("");
+  const tellStretch = () => element("stretch").textContent = `From ${moment(range.start)} to ${moment(range.end)}`;
+  for (const edge of ["start", "end"]) range.properties[edge].change.connect(tellStretch);
+  addEventListener("resize", fit);
+  tellStretch();
   draw();
 }
