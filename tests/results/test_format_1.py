@@ -23,6 +23,11 @@ def test_every_table_opens_and_agrees_with_the_summary():
 
 def test_it_can_be_explained_reported_and_run_again(tmp_path):
     folder = shutil.copytree(FOLDER, tmp_path / "run")
-    assert "p" in " ".join(explain(open_run(folder), "p", 45)).split()
+    now, events, first, second = explain(open_run(folder), "p", 45)
+    assert "p was waiting. From time 20 to time 40 its error was 0.0608, over 48 uses" in now
+    assert "At time 44.382 it noticed a break" in events
+    assert "job 20 (adjust, foreground, level 2): since time 44.678, because there were too few" in first
+    assert "It passed over learn, as no result of it had ever come to serve." in second
+    assert "the error on its memory went from 0.534 to 0.248" in second
     assert "tiny" in report(folder).read_text("utf-8")
     assert load(folder / "run.json").duration == 60

@@ -23,7 +23,16 @@ RECENT_USES = 32
 
 
 def explain(run: Run, process: str | None = None, at: Moment | None = None) -> list[str]:
-    """Paragraphs on a process: what it was learning or waiting for `at` a time, or else its whole life."""
+    """Paragraphs on a process: what it was learning or waiting for `at` a time, or else its whole life.
+
+    Examples:
+        >>> import learnsim
+        >>> run = learnsim.simulate("xor")
+        >>> explain(run, "parity")[0]
+        'parity answered ... rows of gate, at level 4. Its mean error was ...% wrong; ...'
+        >>> explain(run, "parity", at=100)[0]
+        'At time 100, parity was ...'
+    """
     names = run.processes["process"]
     if process is None and len(names) > 1:
         raise InputError(f"Name a process to explain: this run has {listed(map(repr, names), 20)}.")

@@ -79,8 +79,18 @@ def sheet(height: float, width: float = WIDTH) -> Sheet:
     return Sheet((width, height), layout="constrained")
 
 
-def save_figures(figures: Iterable[tuple[str, Figure]], folder: Path, format: str = "png") -> list[Path]:
-    """Write each as NAME.FORMAT. A file appears whole, or stays as it was."""
+def save_figures(
+    figures: Iterable[tuple[str, Figure]], folder: str | Path, format: str = "png"
+) -> list[Path]:
+    """Write each as NAME.FORMAT. A file appears whole, or stays as it was.
+
+    Examples:
+        >>> import learnsim
+        >>> from learnsim_analysis.plots import capacity
+        >>> files = save_figures([("busy", capacity(learnsim.simulate("xor")))], "paper", "pdf")
+        >>> files[0].as_posix()
+        'paper/busy.pdf'
+    """
     folder = Path(expanduser(folder))
     folder.mkdir(parents=True, exist_ok=True)
     files = []

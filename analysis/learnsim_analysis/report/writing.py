@@ -27,6 +27,11 @@ def report(result: "Run | Sweep | str | Path", file: str | Path | None = None) -
 
     `file` is `report.html` in the result's folder, unless given. An earlier report there is replaced, and
     any other file is refused.
+
+    Examples:
+        >>> import learnsim
+        >>> report(learnsim.simulate("xor"), "xor.html").name
+        'xor.html'
     """
     if isinstance(result, str | Path):
         result = _opened(Path(expanduser(result)))

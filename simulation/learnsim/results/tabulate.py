@@ -16,7 +16,7 @@ from learnsim.results.intervals import coverage
 from learnsim.results.log import Log
 from learnsim.results.recorder import Recorder
 from learnsim.results.summary import ratio, totals_by
-from learnsim.results.tables import Parts, frame_of
+from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN, Parts, frame_of
 from learnsim.scenario.scenario import ProcessSpec
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND
 from learnsim.world.world import World
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Frames = Iterator["DataFrame"]
-
-CONTEXT_NEURON = "(context neuron)"
 
 
 class Final(NamedTuple):
@@ -105,8 +103,8 @@ def _dendrites(finals: Sequence[Final]) -> Frames:
     blocks = []
     for spec, layout, network, _, _ in finals:
         graph, slots = network.graph, _slot_names(layout, network)
-        hidden = [f"(hidden {number + 1})" for number in range(graph.hidden)]
-        units = np.array(["(bias)", *slots[: graph.inputs], *hidden, *slots[graph.inputs :]], object)
+        hidden = [HIDDEN.format(number + 1) for number in range(graph.hidden)]
+        units = np.array([BIAS, *slots[: graph.inputs], *hidden, *slots[graph.inputs :]], object)
         shown = slice(0 if spec.learning.adapted else None)  # an adapted model has no edge list
         blocks.append(
             (spec.name, units[graph.sources[shown]], units[graph.targets[shown]], network.weights[shown])

@@ -1,6 +1,7 @@
 import re
 import shlex
 import tomllib
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,17 @@ def pixel(page, process, time, depth=0.5):
     left, right = page.evaluate(f"[{PLOT}.min_border_left, {PLOT}.min_border_right]")
     across = (plot["width"] - left - right) * (time - start) / (end - start)
     return plot["x"] + left + across, row["y"] + depth * row["height"]
+
+
+def awaited(page, expression):
+    """Playwright's own waiting needs `eval`, which a report forbids."""
+    return page.evaluate(
+        f"""async () => {{
+        for (let frame = 0; frame < 2000; frame++, await new Promise(requestAnimationFrame))
+            if ({expression}) return {expression}
+        throw Error("it never came true")
+    }}"""
+    )
 
 
 def filters(page):
@@ -191,7 +203,7 @@ def test_dated_classes_on_a_phone(drawn, misfits, tmp_path):
         }
         pen.fillText = function (text, x, y) {
             const left = x + this.getTransform().e;
-            (window.dates ??= []).push([left, left + this.measureText(text).width])
+            (window.dates ??= []).push([y, left, left + this.measureText(text).width])
             window.inked = this.canvas
             fillText.call(this, text, x, y)
         }
@@ -200,19 +212,16 @@ def test_dated_classes_on_a_phone(drawn, misfits, tmp_path):
     for button in ("zoom-in", "zoom-in", "zoom-in", "whole"):
         page.evaluate("window.dates = []")
         page.click(f"#{button}")
-        edges = np.ravel(sorted(page.wait_for_function("dates.length && dates").json_value()))
-        assert (np.diff(edges) > 0).all()
+        labels = sorted(awaited(page, "dates.length && dates"))
+        assert not [one for one, other in pairwise(labels) if one[0] == other[0] and one[2] > other[1]]
 
-    (x, y), top, whole = (
-        pixel(page, shown(page)[0][1], np.mean(span(page))),
-        page.evaluate("scrollY"),
-        span(page),
-    )
+    x, y = pixel(page, shown(page)[0][1], np.mean(whole := span(page)))
+    top = page.evaluate("scrollY")
     finger = page.context.new_cdp_session(page)
     for type, down in [("touchStart", 0), ("touchMove", 30), ("touchMove", 90), ("touchEnd", None)]:
         points = [] if down is None else [{"x": x, "y": y + down}]
         finger.send("Input.dispatchTouchEvent", {"type": type, "touchPoints": points})
-    page.wait_for_function("top => scrollY < top", arg=top)
+    awaited(page, f"scrollY < {top}")
     assert span(page) == whole
 
 

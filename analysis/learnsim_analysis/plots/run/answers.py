@@ -33,6 +33,10 @@ def answers(
     """For each output, its last uses over time, and every answer against its truth. It needs `record.uses`.
 
     Without `process`, it shows the most important processes.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = answers(learnsim.simulate(learnsim.load("xor", {"record.uses": True})))
     """
     span, ranked = (
         Span(run, start, end),

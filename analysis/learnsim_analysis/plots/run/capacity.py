@@ -29,7 +29,12 @@ from learnsim_analysis.text.wording import Moment, counted, percent
 
 @styled()
 def capacity(run: Run, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """The learners' time by ground, the queue, and each level's share of the uses and of the work."""
+    """The learners' time by ground, the queue, and each level's share of the uses and of the work.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = capacity(learnsim.simulate("xor"))
+    """
     span = Span(run, start, end)
     edges, levels = span.steps(), run.goals["level"].unique()
     heights = [1.35, 0.95, 0.5] if len(levels) > 1 else [1.35, 0.95]

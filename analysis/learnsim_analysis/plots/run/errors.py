@@ -32,7 +32,12 @@ MOST_NAMED = 24
 
 @styled()
 def errors(run: Run, *, by: By = "level", start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """The mean error of each level or goal over time, on one scale; beside them, that of each process."""
+    """The mean error of each level or goal over time, on one scale; beside them, that of each process.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = errors(learnsim.simulate("xor"), by="goal")
+    """
     span = Span(run, start, end)
     panels, processes, units = groups(run, span, by), _by_process(span), ErrorUnits(run.info)
     shares = units.overall == ErrorUnit.WRONG

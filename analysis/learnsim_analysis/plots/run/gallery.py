@@ -29,7 +29,13 @@ def figures(
     start: Moment | None = None,
     end: Moment | None = None,
 ) -> Iterator[tuple[str, Figure]]:
-    """Each figure that the run has the records for, or those of one process, with a name fit for a file."""
+    """Each figure that the run has the records for, or those of one process, with a name fit for a file.
+
+    Examples:
+        >>> import learnsim
+        >>> list(dict(figures(learnsim.simulate("xor"), process="parity")))
+        ['process-parity']
+    """
     if process is not None:
         yield f"process-{file_name(process)}", life(run, process, start=start, end=end)
         if run.has("uses"):

@@ -19,7 +19,19 @@ CUT = 4
 
 @styled()
 def last_value(run: Run, *, ax: Axes | None = None) -> Figure:
-    """For each process on a table, its error over that of the last value, in the whole run."""
+    """For each process on a table, its error over that of the last value, in the whole run.
+
+    Examples:
+        >>> import learnsim
+        >>> from pandas import DataFrame
+        >>> scenario = {
+        ...     "sources": {"shop": {"kind": "table", "outputs": ["sales"]}},
+        ...     "processes": {"guess": {"source": "shop", "lags": {"sales": [2]}}},
+        ...     "goals": {"stock": {"importance": 1, "processes": ["guess"], "usage": "rows"}},
+        ... }
+        >>> run = learnsim.simulate(scenario, tables={"shop": DataFrame({"sales": [3, 8] * 100})})
+        >>> figure = last_value(run)
+    """
     rows = on_tables(run).dropna(subset="ratio").iloc[::-1]
     if rows.empty:
         raise InputError("No process of this run was scored on a table, so there is no last value to beat.")

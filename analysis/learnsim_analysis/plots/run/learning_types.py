@@ -30,7 +30,12 @@ Layers = Mapping[str, Mapping[str, Doubles]]
 
 @styled()
 def learning_types(run: Run, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """By type and ground: the jobs that started, the learners' time that they took, and each level's jobs."""
+    """By type and ground: the jobs that started, the learners' time that they took, and each level's jobs.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = learning_types(learnsim.simulate("xor"), end=200)
+    """
     span = Span(run, start, end)
     jobs, stints = span.points(run.jobs, "started"), span.stretches(run.stints)
     timed, edges = bool(span.lengths(stints).any()), span.steps(120)

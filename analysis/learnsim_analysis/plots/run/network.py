@@ -13,6 +13,7 @@ from pandas import DataFrame
 
 from learnsim.errors import InputError
 from learnsim.results.run import Run
+from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN
 from learnsim_analysis.plots.run.parts import panel
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label
@@ -23,14 +24,18 @@ MOST_DENDRITES = 1000
 MOST_NAMED = 36
 SIGNS = {"positive weight": OUTCOME_COLOURS["met"], "negative weight": OUTCOME_COLOURS["failed"]}
 GROWN = TYPE_COLOURS["adjust"]
-BIAS = "(bias)"
 
 Places = dict[str, tuple[float, float]]
 
 
 @styled()
 def network(run: Run, process: str, *, ax: Axes | None = None) -> Figure:
-    """Inputs at the left and outputs at the right. A dendrite is wider the larger its weight."""
+    """Inputs at the left and outputs at the right. A dendrite is wider the larger its weight.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = network(learnsim.simulate("xor"), "parity")
+    """
     row = process_row(run, process)
     dendrites = run.dendrites[run.dendrites["process"] == process]
     if dendrites.empty:
@@ -61,8 +66,8 @@ def network_height(run: Run, process: str) -> float:
 
 def _hidden_number(unit: str) -> int:
     """0 for an input or an output."""
-    number = unit.removeprefix("(hidden ").removesuffix(")")
-    return int(number) if unit.startswith("(hidden ") and number.isdecimal() else 0
+    number = "".join(filter(str.isdecimal, unit))
+    return int(number) if number and unit == HIDDEN.format(number) else 0
 
 
 def _places(dendrites: DataFrame) -> tuple[Places, Places]:
@@ -107,7 +112,7 @@ def _dendrites(ax: Axes, dendrites: DataFrame, sources: Places, targets: Places)
 
 def _grown(run: Run, process: str) -> set[str]:
     events = run.events[run.events["process"] == process]
-    names = {"signal": "{}", "context_neuron": "(context neuron)", "hidden_neuron": "(hidden {})"}
+    names = {"signal": "{}", "context_neuron": CONTEXT_NEURON, "hidden_neuron": HIDDEN}
     pairs = zip(events["event"], events["detail"], strict=True)
     return {names[event].format(detail) for event, detail in pairs if event in names}
 

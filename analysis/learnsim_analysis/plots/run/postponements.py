@@ -22,7 +22,12 @@ from learnsim_analysis.text.wording import Moment
 
 @styled()
 def postponements(run: Run, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """The number of waiting jobs by reason; below it, the mean wait of a job of each level and ground."""
+    """The number of waiting jobs by reason; below it, the mean wait of a job of each level and ground.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = postponements(learnsim.simulate("xor"), start=100, end=200)
+    """
     span = Span(run, start, end)
     waits, edges = span.stretches(run.postponements), span.steps()
     means = _mean_waits(span, waits)

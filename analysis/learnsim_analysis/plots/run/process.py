@@ -33,7 +33,12 @@ MOST_TURNS = 400
 
 @styled()
 def process(run: Run, name: str, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """Its events, usage with turning points, error, jobs and waits, and its network at the end."""
+    """Its events, usage with turning points, error, jobs and waits, and its network at the end.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = process(learnsim.simulate("xor"), "parity")
+    """
     span, level = Span(run, start, end), process_row(run, name).level
     usage, stints, waits, jobs = (
         table[table["process"] == name] for table in (run.usage, run.stints, run.postponements, run.jobs)

@@ -27,7 +27,12 @@ NONE = "(none)"
 
 @styled()
 def techniques(run: Run, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """Jobs, outcomes and work: by the technique that gained most in a job, and by learning type."""
+    """Jobs, outcomes and work: by the technique that gained most in a job, and by learning type.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = techniques(learnsim.simulate("xor"))
+    """
     jobs = Span(run, start, end).points(run.jobs, "started")[["technique", "type", "outcome", "work"]]
     if jobs.empty:
         ax = (figure := page(run, "Techniques", 1.5)).add_subplot()

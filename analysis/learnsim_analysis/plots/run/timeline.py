@@ -36,7 +36,12 @@ FLOOR, RISE, JOBS = 0.1, 0.58, 0.13
 def timeline(
     run: Run, *, start: Moment | None = None, end: Moment | None = None, ax: Axes | None = None
 ) -> Figure:
-    """A lane for each process: its error as a ridge, marks for its events, and its jobs by type."""
+    """A lane for each process: its error as a ridge, marks for its events, and its jobs by type.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = timeline(learnsim.simulate("xor"), end=200)
+    """
     span = Span(run, start, end)
     shown, own_page = _chosen(run.processes), ax is None
     figure, ax = panel(run, "Timeline", np.clip(0.35 * len(shown), 1.2, 6.4) + 1.45, ax)

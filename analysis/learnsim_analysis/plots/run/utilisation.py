@@ -30,6 +30,10 @@ def utilisation(
     """The uses of each level or goal, and what its curve asked for; beside them, the mean over one period.
 
     Where cycles are too many to see, a close-up of the first ones stands between.
+
+    Examples:
+        >>> import learnsim
+        >>> figure = utilisation(learnsim.simulate("xor"), by="goal")
     """
     span = Span(run, start, end)
     panels = groups(run, span, by)
