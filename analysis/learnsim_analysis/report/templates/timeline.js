@@ -4,8 +4,6 @@ async function timeline(item) {
   // Else a drag that hesitates for a moment would count as a long press, and zoom nothing.
   Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 1e9;
   const [view] = (await Bokeh.embed.embed_item(item, "plot")).roots;
-  // Bokeh would take every touch. A swipe up or down is left to the page, and one across still zooms.
-  view.canvas_view.events_el.style.setProperty("touch-action", "pan-y pinch-zoom", "important");
   const plot = view.model, range = plot.x_range, [bars, words] = plot.tags;
   const { names, firsts, types, states, stateNames, typeColours, stateColours, notes, waits, marks, unit, noun, step, dated } =
     JSON.parse(new TextDecoder().decode(words));
@@ -123,6 +121,13 @@ async function timeline(item) {
 
   plot.on_event("mousemove", event => pinned || point(event));
   plot.on_event("tap", event => pinned = point(event));
+  // Bokeh would take every touch. A swipe across still zooms, but one up or down is left to the page.
+  // Bokeh ends a drag that it loses in this way with a zoom, which is taken back.
+  const surface = view.canvas_view.events_el;
+  let unswiped;
+  surface.style.setProperty("touch-action", "pan-y pinch-zoom", "important");
+  surface.addEventListener("pointerdown", () => unswiped = { start: range.start, end: range.end });
+  surface.addEventListener("pointercancel", () => range.setv(unswiped));
   const refilter = () => { page = 0; draw(); };
   const choose = name => { element("filters").reset(); element("process").value = name; refilter(); };
   element("filters").addEventListener("input", refilter);
