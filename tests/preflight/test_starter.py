@@ -1,3 +1,6 @@
+import errno
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,11 +14,11 @@ ROWS = 240
 
 @pytest.fixture
 def fit(tmp_path):
-    def fit(table):
+    def fit(table, **given):
         if isinstance(table, pd.DataFrame):
             table.to_csv(tmp_path / "data.csv", index=False)
             table = tmp_path / "data.csv"
-        message = new_scenario(tmp_path / "plans" / "new.toml", table)
+        message = new_scenario(tmp_path / "plans" / "new.toml", table, **given)
         scenario = learnsim.load(tmp_path / "plans" / "new.toml")
         return message, scenario, scenario.declared.sources["data"], scenario.declared.processes["model"]
 
@@ -59,12 +62,110 @@ def test_odd_names_stay_names(fit, noise):
     assert learnsim.simulate(scenario).summary["uses"] == ROWS
 
 
-def test_a_doubtful_date_is_not_guessed(fit, noise):
-    message, _, source, _ = fit(
-        pd.DataFrame({"day": ["01/02/2024", "03/02/2024"] * (ROWS // 2), "y": noise()})
+DAYS = pd.date_range("2023-12-20", periods=ROWS)
+HOURS = pd.date_range("2023-12-28", periods=ROWS, freq="h")
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"OrderDate": (DAYS - pd.Timestamp("1899-12-30")).days}, DAYS),
+        ({"event_time": HOURS.as_unit("s").asi8}, HOURS),
+        ({"year": HOURS.year, "month": HOURS.month, "day": HOURS.day, "hour": HOURS.hour}, HOURS),
+        ({"Day": DAYS.day, "Month": DAYS.month_name(), "Year": DAYS.year}, DAYS),
+        ({"": DAYS}, DAYS),
+        (
+            {"exported": "2025-01-01", "born": np.random.default_rng(0).permutation(DAYS), "seen": HOURS},
+            HOURS,
+        ),
+    ],
+)
+def test_the_time_is_found(fit, noise, columns, expected):
+    table = fit(pd.DataFrame(columns | {"y": noise()}))[1].tables["data"].table
+    np.testing.assert_array_equal(table.times, expected.as_unit("s").asi8)
+
+
+def test_a_duration_is_not_the_time(fit, noise):
+    _, _, source, process = fit(pd.DataFrame({"time": noise(), "y": noise()}))
+    assert (source.time, process.inputs) == (None, ("time",))
+
+
+@pytest.mark.parametrize(
+    ("days", "cause", "settled"),
+    [
+        (
+            [f"0{1 + row % 9}/02/{2000 + row // 9}" for row in range(ROWS)],
+            "two ways",
+            {"time_format": "%d/%m/%Y"},
+        ),
+        ([f"{day} BST" for day in HOURS], "zones", {"zones.BST": 1}),
+        (DAYS.strftime("%Y day %j"), "is not a date", {"sources.data.time_format": "%Y day %j"}),
+    ],
+)
+def test_dates_that_cannot_be_read_stop_it(fit, noise, days, cause, settled):
+    frame = pd.DataFrame({"date": days, "y": noise()})
+    with pytest.raises(InputError, match=f"(?s){cause}.*--time.*--set"):
+        fit(frame)
+    assert fit(frame, reading=settled)[1].origin
+
+
+@pytest.mark.parametrize("first", [["", "$"], ["2023-12-01", "$"]])
+def test_a_row_of_units_stops_it(fit, noise, first):
+    frame = pd.DataFrame([[*first, "-"], *zip(DAYS.astype(str), noise(), noise(), strict=True)])
+    with pytest.raises(InputError, match=r"row 2.*units"):
+        fit(frame.set_axis(["date", "price", "y"], axis="columns"))
+
+
+@pytest.mark.parametrize(("members", "years"), [(2, 40), (250, 4), (20, 12)])
+def test_a_panel_gets_a_process_for_each_member(fit, members, years):
+    chance = np.random.default_rng(members)
+    member, year = np.divmod(np.arange(members * years), years)
+    frame = pd.DataFrame(
+        {"size": chance.integers(0, 9999, len(year)), "Entity": [f"land {n}" for n in member]}
     )
-    assert source.time is None
-    assert 'time_format = "%d/%m/%Y" or "%m/%d/%Y"' in message
+    frame = frame.assign(Code=[f"L{n}" for n in member], Year=1990 + year, y=1000.0 * member + 2 * year)
+    _, scenario, source, process = fit(frame)
+    assert (source.time, source.group_by, process.inputs) == ("Year", "Entity", ("size",))
+    assert len(scenario.processes) == members
+    if members < 100:
+        np.testing.assert_allclose(learnsim.simulate(scenario).processes["last_value_error"], 2)
+
+
+def test_groups_of_two_columns(fit, noise):
+    rows = pd.MultiIndex.from_product([DAYS[:40], ["a", "b"], [1, 2, 3]], names=["date", "shop", "item"])
+    _, scenario, source, _ = fit(rows.to_frame().assign(y=noise()))
+    assert source.group_by == ("shop", "item")
+    assert [process.name for process in scenario.processes][2:4] == ["model[a/3]", "model[b/1]"]
+
+
+def test_tied_rows_without_groups_stop_it_and_have_no_last_value(fit, noise):
+    frame = pd.DataFrame({"date": DAYS[:24].repeat(10), "count": (100 * noise()).round(), "y": noise()})
+    with pytest.raises(InputError, match=r"216 of 240 rows.*--group"):
+        fit(frame)
+    _, scenario, _, process = fit(frame, group=["none"])
+    assert not process.lags
+    (row,) = learnsim.simulate(scenario).processes.itertuples()
+    assert row.raw_error > 0
+    assert np.isnan(row.last_value_error)
+
+
+def test_the_given_time_and_group_go_over_the_guess(fit, noise):
+    frame = pd.DataFrame(
+        {"date": DAYS, "Lap": np.arange(ROWS) // 3, "Car": np.arange(ROWS) % 2, "y": noise()}
+    )
+    _, _, source, _ = fit(frame, time=["lap"], group=["car"])
+    assert (source.time, source.group_by) == ("Lap", "Car")
+
+
+def test_a_full_disk_leaves_no_file(tmp_path, monkeypatch):
+    def half(path, text, **_):
+        path.write_bytes(text[:9].encode())
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", half)
+    with pytest.raises(OSError, match="No space"):
+        new_scenario(tmp_path / "new.toml")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_lone_series_is_predicted_from_its_past(fit, noise):

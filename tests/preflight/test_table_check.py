@@ -20,7 +20,7 @@ def scenario_of(frame, inputs, usage="rows", **source):
         "processes": {"model": {"source": "data", "inputs": inputs}},
         "goals": {"use": {"importance": 3, "processes": ["model"], "usage": usage}},
     }
-    return learnsim.load(document, tables={"data": frame})
+    return learnsim.load(document, tables=None if frame is None else {"data": frame})
 
 
 @pytest.fixture
@@ -68,6 +68,40 @@ def test_inputs_that_give_the_output_away_are_named(frame, output, finding):
 )
 def test_inputs_that_merely_help_are_not(frame, output):
     assert "warning" not in printed(scenario_of(frame.assign(y=output(frame)), list(frame)))
+
+
+@pytest.mark.parametrize(
+    ("output", "mistyped", "finding"),
+    [
+        (lambda f: f.a + f.b, "y", "y follows from a + b."),
+        (lambda f: f.a + f.b, "a", "y follows from a + b."),
+        (lambda f: f.a * f.b, "b", "y is a product of powers of a and b."),
+        (lambda f: f.word.map({"p": 4.0, "q": 1, "r": 9}), "y", "y follows from word."),
+    ],
+)
+def test_a_few_mistyped_cells_hide_no_leak(frame, output, mistyped, finding):
+    table = frame.assign(y=output(frame))
+    table.loc[[7, 90, 91, 250], mistyped] *= [10, 1e9, 0.1, 1.1]
+    assert finding in printed(scenario_of(table, list(frame)))
+
+
+def test_tied_rows_have_no_last_value(frame):
+    text = printed(scenario_of(frame.assign(t=frame.index // 2, y=np.sin(frame.index)), ["a"], time="t"))
+    assert "to beat" not in text
+    assert "set group_by" in text
+
+
+def test_wild_cells_and_stray_times_are_named_by_their_lines(frame, tmp_path):
+    table = frame.assign(t=pd.date_range("2024-01-01", periods=300), y=np.sin(frame.index))[::-1]
+    table.loc[290, "a"], table.loc[280, "y"], table.loc[270, "t"] = 1e12, 99999, pd.Timestamp(0)
+    table.loc[table["word"] == "p", "b"] *= 1e4  # far from the other groups, but not from its own
+    (tmp_path / "data.csv").write_text("A title\n" + table.to_csv(index=False))
+    source = {"file": str(tmp_path / "data.csv"), "time": "t", "group_by": "word"}
+    text = printed(scenario_of(None, ["a", "b"], **source))
+    assert "row 12, column 'a': '1000000000000.0'" in text
+    assert "row 22, column 'y': '99999.0'" in text
+    assert "row 32, column 't': '1970-01-01'" in text
+    assert text.count("warning") == 3
 
 
 def test_a_trace(frame, tmp_path):

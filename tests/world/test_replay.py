@@ -21,21 +21,18 @@ def test_a_replay_ends_when_its_last_truth_arrives():
 
 def test_a_lag_is_missing_until_its_truth_arrives():
     overrides = {
-        "processes.p.lags": {"y": [1, 2, 3], "x": [1]},
+        "processes.p.lags": {"y": [2, 3], "x": [1]},
         "sources.s.feedback_delay": 1,
         "goals.g.lasts": 1,
     }
     scenario = replay(counting(6), overrides)
     assert [column.name for column in scenario.processes[0].inputs] == [
         "x",
-        "y[-1]",
         "y[-2]",
         "y[-3]",
         "x[-1]",
     ]
-    np.testing.assert_equal(
-        drawn(scenario)[1][[2, 5]], [[2, np.nan, 100, np.nan, 1, 102], [5, np.nan, 103, 102, 4, 105]]
-    )
+    np.testing.assert_equal(drawn(scenario)[1][[2, 5]], [[2, 100, np.nan, 1, 102], [5, 103, 102, 4, 105]])
 
 
 def test_rows_of_one_instant_do_not_see_each_others_truth():
@@ -92,7 +89,7 @@ row = st.tuples(
 @given(st.lists(row, max_size=25), st.lists(row, max_size=10), st.integers(0, 3))
 def test_later_rows_change_no_earlier_sheet(early, late, delay):
     def sheet(rows):
-        table = pd.DataFrame([(0, "A", "u", 1.0), *rows], columns=["t", "shop", "x", "y"])
+        table = pd.DataFrame([*[(3, "A", "u", 1.0)] * 6, *rows], columns=["t", "shop", "x", "y"])
         source = {"time": "t", "group_by": "shop", "feedback_delay": delay}
         overrides = {"sources.s": source, "processes.p.lags": {"y": [1, 3], "x": [2]}}
         return drawn(replay(table.assign(t=table.t.cumsum()), overrides), "g[A]", "p[A]")

@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
+from learnsim_analysis.cli.options import overrides
 from learnsim_analysis.cli.terminal import say, show
 
 
 def new(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The TOML file to write.")],
     table: Annotated[
-        Path | None, typer.Option(metavar="DATA", help="A CSV, TSV or Parquet file to fit the scenario to.")
+        Path | None, typer.Option(metavar="DATA", help="A CSV, TSV, Excel or Parquet file to fit it to.")
     ] = None,
     output: Annotated[
         list[str] | None,
@@ -18,9 +19,21 @@ def new(
             metavar="COLUMN", help="A column of the table to predict. Default: a guess. Repeatable."
         ),
     ] = None,
+    time: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="The column of the time, or none. Repeat it to join several."),
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="One model for each of its values, or none. Repeatable."),
+    ] = None,
+    sets: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="How to read the table: decimal=, or the like."),
+    ] = None,
 ) -> None:
     """Write a commented scenario to start from."""
     from learnsim_analysis.preflight.starter import new_scenario
 
-    show(new_scenario(file, table, output or []))
+    show(new_scenario(file, table, output or [], time or [], group or [], overrides(sets)))
     say(f"Next: learnsim check {shlex.quote(str(file))}")

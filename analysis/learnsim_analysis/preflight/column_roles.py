@@ -1,6 +1,5 @@
 """The part that each column of a table most likely plays."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +7,18 @@ import numpy as np
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.recorded import SECONDS
-from learnsim.world.tables.layout import folded
+from learnsim.world.source import Integers
+from learnsim.world.tables.header import UNNAMED, folded
 from learnsim.world.tables.reading import Table
 from learnsim_analysis.preflight.leaks import giveaways
-from learnsim_analysis.preflight.survey import words
+from learnsim_analysis.preflight.survey import Survey
+from learnsim_analysis.preflight.time_column import words
 
 OUTPUT_NAMES = ("target", "label", "class", "output", "outcome", "y")
 CLASS_WORDS = {"class", "label", "category", "type"}
 CYCLE_NAMES = {"hour", "hr", "weekday", "dow", "dayofweek", "day_of_week", "season"}
 MOST_CLASSES = 50
-FEWEST_ROWS = 100
-"""Of a group worth a network of its own."""
+COUNTER = "counts the rows"
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,20 @@ class Guesses:
     """Each column's reason."""
     categories: list[str]
     missing: list[int]
-    group_by: str | None
     calendar: list[str]
     time_unit: str | None
 
 
-def guess(table: Table, where: str, outputs: Sequence[str] = ()) -> Guesses:
-    """Without `outputs`, one is guessed too."""
+def guess(surveyed: Survey, groups: list[Integers], where: str) -> Guesses:
+    """If the user chose no output, one is guessed too. `groups` has the rows of each group."""
+    table = surveyed.table
     missing = sorted({code for name in table.columns if (code := _code_for_none(table, name)) is not None})
     table = replace(
         table,
         values={name: np.where(np.isin(own, missing), np.nan, own) for name, own in table.values.items()},
     )
-    group_by = _group(table, [name for name in table.columns if name not in outputs])
-    flaws = {name: _flaw(table, name) for name in table.columns if name != group_by}
-    outputs = list(outputs) or [_output(table, flaws, where)]
+    flaws = {name: _flaw(table, name, groups) for name in table.columns if name not in surveyed.group_by}
+    outputs = surveyed.outputs or [_output(table, flaws, where)]
     left_out = {name: flaw for name, flaw in flaws.items() if flaw and name not in outputs}
     usable = [name for name in flaws if name not in left_out and name not in outputs]
     categories = [name for name in flaws if name not in left_out and _is_coded(table, name, name in outputs)]
@@ -51,14 +50,14 @@ def guess(table: Table, where: str, outputs: Sequence[str] = ()) -> Guesses:
         for found in giveaways(_as_classes(table, categories), usable, output):
             left_out |= dict.fromkeys(found.inputs, f"gives the output away: {found.how}")
     inputs, categories = ([name for name in names if name not in left_out] for names in (usable, categories))
-    return Guesses(outputs, inputs, left_out, categories, missing, group_by, *_clock(table))
+    return Guesses(outputs, inputs, left_out, categories, missing, *_clock(table))
 
 
 def _output(table: Table, flaws: dict[str, str], where: str) -> str:
     """The column with a telling name, or else the last."""
     usable = [name for name, flaw in flaws.items() if not flaw]
     # With nothing better, a steadily rising series is what the table is about.
-    if not (names := usable or [name for name in flaws if _is_counter(table.values[name])]):
+    if not (names := usable or [name for name, flaw in flaws.items() if flaw == COUNTER]):
         raise InputError(f"{where}: no column could be predicted: none holds numbers or classes that vary.")
     return next((name for name in names if folded(name) in OUTPUT_NAMES), names[-1])
 
@@ -75,30 +74,20 @@ def _code_for_none(table: Table, name: str) -> int | None:
     return int(kinds[0])
 
 
-def _group(table: Table, names: list[str]) -> str | None:
-    """A column that tells apart the rows of one time, as a shop or a sensor does."""
-    _, moment = np.unique(table.times, return_inverse=True)
-    if 1.5 * (moment[-1] + 1) > table.rows:
-        return None
-    for name in names:
-        if np.isnan(values := table.values[name]).any() or (values % 1).any():
-            continue
-        kinds, member = np.unique(values, return_inverse=True)
-        if FEWEST_ROWS * len(kinds) <= table.rows and np.diff(np.sort(moment * len(kinds) + member)).all():
-            return name
-    return None
-
-
-def _flaw(table: Table, name: str) -> str:
+def _flaw(table: Table, name: str, groups: list[Integers]) -> str:
     known, classes = _known(table.values[name]), table.columns[name].classes
+    if name == UNNAMED:
+        return "the names of the rows"
     if 2 * len(known) < table.rows:
         return "mostly empty"
     if known.min() == known.max():
         return "constant"
+    if not any(np.diff(_known(table.values[name][rows])).any() for rows in groups):
+        return "constant in each group"
     if classes and len(classes) > min(MOST_CLASSES, max(2, len(known) / 2)):
         return f"text with {len(classes):,} different values"
     if not classes and _is_counter(known):
-        return "counts the rows"
+        return COUNTER
     return ""
 
 

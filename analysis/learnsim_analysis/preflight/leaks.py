@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learnsim.arrays import Doubles
+from learnsim.world.source import Integers
 from learnsim.world.tables.reading import Table
 
 SAMPLE = 4000
@@ -13,6 +14,8 @@ EXACT = 0.002
 """What rounding may leave of an output's spread. Honest inputs leave more."""
 EVIDENCE = 10
 """The rows needed for each quantity that is fitted."""
+TYPOS = 30
+"""One row in so many may break a sum or a product."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,13 @@ def giveaways(table: Table, inputs: Sequence[str], output: str) -> list[Giveaway
 def _fixes(column: Doubles, truth: Doubles, ordered: bool) -> bool:
     """Whether each class of the column, or each range of it if it is ordered, has one value of the output."""
     known = ~np.isnan(column)
-    order = np.argsort(column[known])
+    order = np.argsort(column[known], kind="stable")
     column, truth = column[known][order], truth[known][order]
+    # A mistyped row differs from both its neighbours. There must be far fewer than rows that prove the rule.
+    lone = (np.diff(truth, prepend=np.nan) != 0) & (np.diff(truth, append=np.nan) != 0)
+    telling = len(truth) - np.unique(truth, return_counts=True)[1].max(initial=0)
+    if TYPOS * lone.sum() <= telling:
+        column, truth = column[~lone], truth[~lone]
     counts = np.unique(truth, return_counts=True)[1]
     steps, changes = column[1:] != column[:-1], truth[1:] != truth[:-1]
     if len(truth) - counts.max(initial=0) < EVIDENCE or (changes & ~steps).any():
@@ -77,11 +85,27 @@ def _exact_fits(
     rows = complete[len(names)]
     left, truth = {name: left[name][rows] for name in names}, truth[rows]
     fits = []
-    while terms := _fit(left, truth):
-        terms = _fewest(terms, left, truth)
+    while left:
+        sound = _sound_rows(np.column_stack([*left.values(), truth]))
+        own = {name: column[sound] for name, column in left.items()}
+        if not (terms := _fit(own, truth[sound])):
+            break
+        terms = _fewest(terms, own, truth[sound])
         fits.append({name: terms[name] for name in columns if name in terms})
         left = {name: column for name, column in left.items() if name not in terms}
     return fits
+
+
+def _sound_rows(cells: Doubles) -> Integers:
+    """All but the few rows that fit worst, by least trimmed squares. The last column is the truth."""
+    cells = (cells - cells.mean(axis=0)) / np.maximum(cells.std(axis=0), 1e-100)
+    x, truth = np.column_stack([cells[:, :-1], np.ones(len(cells))]), cells[:, -1]
+    # A wild input would pull the fit to itself, so the first is made without the outlying rows.
+    misses = abs(cells - np.median(cells, axis=0)).max(axis=1)
+    for share in (4, 4, TYPOS, TYPOS):
+        rows = np.argsort(misses)[: len(cells) - len(cells) // share]
+        misses = abs(truth - x @ np.linalg.lstsq(x[rows], truth[rows])[0])
+    return rows
 
 
 def _fewest(terms: dict[str, float], columns: dict[str, Doubles], truth: Doubles) -> dict[str, float]:

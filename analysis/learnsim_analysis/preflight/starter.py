@@ -1,15 +1,29 @@
 """Write a commented scenario to start from."""
 
+import errno
 import json
 import os
+import re
 import textwrap
+import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import median_low
+from typing import Any
 
 from learnsim.errors import InputError
+from learnsim.learning.settings import LearningSettings
+from learnsim.results.folder import whole_file
+from learnsim.scenario.faults import Faults
+from learnsim.scenario.loading import load
+from learnsim.scenario.overrides import as_layer, merged
+from learnsim.world.recorded import are_tied
+from learnsim.world.replay import group_rows
+from learnsim.world.tables.settings import TableFormat
 from learnsim_analysis.preflight.column_roles import Guesses, guess
 from learnsim_analysis.preflight.survey import Survey, survey
+from learnsim_analysis.preflight.table_check import stray_remark
 from learnsim_analysis.text.printable import printable
 
 MOST_KEPT = 1_000_000
@@ -42,35 +56,72 @@ usage = { mean = 0.1, amplitude = 0.05, period = 1000 }   # pursuits per time un
 """
 
 
-def new_scenario(file: Path, table: Path | None = None, outputs: Sequence[str] = ()) -> str:
-    """Write `file`, fitted to the table if there is one, and say what was guessed. Nothing is overwritten."""
-    if outputs and table is None:
-        raise InputError("--output names a column of a table. Give the table with --table.")
-    text, remarks = (BLANK, []) if table is None else _fitted(file, table, outputs)
+def new_scenario(
+    file: Path,
+    table: Path | None = None,
+    outputs: Sequence[str] = (),
+    time: Sequence[str] = (),
+    group: Sequence[str] = (),
+    reading: Mapping[str, Any] | None = None,
+) -> str:
+    """Write `file`, fitted to the table if there is one, and say what was guessed. Nothing is overwritten.
+
+    `reading` has keys of the source that say how the table is spelled, such as `time_format`.
+    """
+    if table is None and (outputs or time or group or reading):
+        raise InputError("--output, --time, --group and --set are about a table. Give it with --table.")
+    if os.path.lexists(file):
+        raise InputError(f"{file}: not written: it exists already. Choose another name.")
+    text, remarks = BLANK, list[str]()
+    if table is not None:
+        form = _format(reading or {})
+        try:
+            found = survey(table, form, outputs, time or form.time_columns, group)
+        except InputError as fault:
+            hint = "\nWith `new`, give a key as --set KEY=VALUE." * bool(
+                re.search(r" = |`missing`", str(fault))
+            )
+            raise InputError(f"{fault}{hint}") from None
+        text, remarks = _fitted(file, table, found)
+        # What is written must run as it stands.
+        load(tomllib.loads(text), {"sources.data.file": str(table.absolute())})
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as out:
-            out.write(text)
+        with whole_file(file) as draft:
+            draft.write_text(text, encoding="utf-8")
     except OSError as error:
-        reason = "it exists already. Choose another name" if file.exists() else error.strerror
-        raise InputError(f"{file}: not written: {reason}.") from error
+        if error.errno == errno.ENOSPC:
+            raise
+        raise InputError(f"{file}: not written: {error.strerror}.") from error
     return "\n".join([f"Wrote {file}.", *remarks])
 
 
-def _fitted(file: Path, table: Path, outputs: Sequence[str]) -> tuple[str, list[str]]:
-    found = survey(table, outputs)
+def _format(reading: Mapping[str, Any]) -> TableFormat:
+    keys = merged({}, as_layer({key.removeprefix("sources.data."): own for key, own in reading.items()}, {}))
+    faults = Faults("--set", [])
+    form = faults.validate(TableFormat, keys, ())
+    faults.stop()
+    assert form
+    return form
+
+
+def _fitted(file: Path, table: Path, found: Survey) -> tuple[str, list[str]]:
+    groups = group_rows(found.table, found.group_by)
     try:
-        guesses = guess(found.table, str(table), found.outputs)
+        guesses = guess(found, groups, str(table))
     except InputError as fault:
         raise InputError("\n".join([str(fault), *found.doubts])) from None
-    remarks = [printable(remark) for remark in _remarks(found, guesses)]
+    # Among tied rows the previous one is of another series, and its truth has not arrived.
+    tied = sum(len(rows) for rows in groups if are_tied(found.table.times[rows])) > found.table.rows / 2
+    lagged = [] if tied and guesses.inputs + guesses.calendar else guesses.outputs
+    remarks = [printable(remark) for remark in _remarks(found, guesses, len(groups), lagged)]
     comments = [line for remark in remarks for line in textwrap.wrap(remark, 108, subsequent_indent="  ")]
     lines = [
         "# Fitted to a table. These are guesses: correct them, then run `learnsim check` on this file.",
         *(f"# {line}" for line in comments),
         "",
         *_source(_path_from(file, table), found, guesses),
-        *_learner(guesses),
+        *_learner(guesses, lagged, median_low(map(len, groups))),
         "\n[record]",
         _noted(
             f"uses = {_toml(found.table.rows <= MOST_KEPT)}",
@@ -80,14 +131,16 @@ def _fitted(file: Path, table: Path, outputs: Sequence[str]) -> tuple[str, list[
     return "\n".join(lines) + "\n", remarks
 
 
-def _remarks(found: Survey, guesses: Guesses) -> Iterator[str]:
+def _remarks(found: Survey, guesses: Guesses, groups: int, lagged: list[str]) -> Iterator[str]:
     time = " + ".join(found.form.time_columns) or "the row number"
     outputs = " and ".join(guesses.outputs)
+    previous = [f"the previous {outputs}"] if lagged else []
     yield f"It predicts {outputs}." + ("" if found.outputs else " For another column, give --output.")
     yield f"The time is {time}."
-    yield f"The inputs are {', '.join([*guesses.inputs, *guesses.calendar, f'the previous {outputs}'])}."
-    if guesses.group_by:
-        yield f"Each value of {guesses.group_by} gets a network of its own."
+    yield from map(stray_remark, found.table.strays)
+    yield f"The inputs are {', '.join([*guesses.inputs, *guesses.calendar, *previous])}."
+    if found.group_by:
+        yield f"Each of the {groups:,} values of {' + '.join(found.group_by)} gets a network of its own."
     if guesses.missing:
         yield f"Taken to mean a missing value: {', '.join(map(str, guesses.missing))}."
     by_reason = defaultdict(list)
@@ -105,21 +158,27 @@ def _source(path: str, found: Survey, guesses: Guesses) -> Iterator[str]:
     yield from _key("file", path)
     yield from _key("time", found.form.time)
     yield from _key("time_format", found.form.time_format)
+    yield from _key("zones", found.form.zones, "hours ahead of UTC")
+    yield from _key("decimal", found.form.decimal)
     yield from _key("outputs", guesses.outputs, "the columns to predict")
-    yield from _key("categories", guesses.categories, "numbers that stand for classes")
-    yield from _key("missing", guesses.missing, "values that mean none")
+    yield from _key(
+        "categories", [*found.form.categories, *guesses.categories], "numbers that stand for classes"
+    )
+    yield from _key("missing", [*found.form.missing, *guesses.missing], "values that mean none")
     yield from _key("calendar", guesses.calendar, "categories taken from the time")
-    yield from _key("group_by", guesses.group_by, "one network for each value")
+    group_by = found.group_by[0] if len(found.group_by) == 1 else found.group_by
+    yield from _key("group_by", group_by, "one network for each value")
     yield _noted("feedback_delay = 0", "how long after an answer its truth is known")
 
 
-def _learner(guesses: Guesses) -> Iterator[str]:
+def _learner(guesses: Guesses, lagged: list[str], rows: int) -> Iterator[str]:
     yield "\n[processes.model]"
     yield from _key("source", "data")
     yield "# Keep only what is known at the moment of answering."
     yield f"inputs = {_toml(guesses.inputs + guesses.calendar)}"
-    lags = ", ".join(f"{_toml(output)} = [1]" for output in guesses.outputs)
-    yield _noted(f"lags = {{ {lags} }}", "values of earlier rows, as further inputs")
+    yield from _key("lags", {output: [1] for output in lagged}, "values of earlier rows, as further inputs")
+    if rows // 2 < LearningSettings.model_fields["warmup"].default:
+        yield from _key("warmup", rows // 2, "the rows before scoring starts: few, as the series is short")
     yield _noted("memory = 1024", "the newest rows, kept to learn from")
     yield "\n[goals.predict]"
     yield from _key("importance", 3, "1 is the most important, 5 the least")
@@ -140,6 +199,8 @@ def _noted(line: str, note: str) -> str:
 
 
 def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_toml(key)} = {_toml(own)}' for key, own in value.items())} }}"
     return printable(json.dumps(value, ensure_ascii=False))
 
 

@@ -1,6 +1,7 @@
 """What a scenario's tables and traces hold, and what might make a result on them mislead."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -10,9 +11,12 @@ from rich.text import Text
 from learnsim.arrays import Doubles
 from learnsim.scenario.data import ParsedTable
 from learnsim.scenario.scenario import Scenario
-from learnsim.world.recorded import SECONDS
+from learnsim.world.recorded import SECONDS, are_tied
+from learnsim.world.tables.opening import open_cells
+from learnsim.world.tables.strays import MOST_CITED
 from learnsim.world.tables.trace import Trace
 from learnsim_analysis.preflight.leaks import giveaways
+from learnsim_analysis.preflight.wild_cells import wild_rows
 from learnsim_analysis.text.printable import printable
 
 Fact = tuple[str, str]
@@ -35,9 +39,10 @@ def last_value_error(parsed: ParsedTable, output: str, unit: float) -> float | N
     """The mean error, or share of wrong classes, of repeating a member's newest truth that has arrived.
 
     Each row is taken to be answered at its own time. `unit` is one time unit in the table's times.
+    Members with tied rows have no last value.
     """
-    table, errors = parsed.table, []
-    for member in parsed.members.values():
+    table, errors = parsed.table, [np.empty(0)]
+    for member in (own for own in parsed.members.values() if not are_tied(table.times[own.rows])):
         rows = member.rows[~np.isnan(table.values[output][member.rows])]
         times, truths = table.times[rows], table.values[output][rows]
         due = times + parsed.settings.feedback_delay * unit
@@ -61,7 +66,11 @@ def _section(title: str, facts: Iterator[Fact]) -> RenderableType:
 def _table_facts(scenario: Scenario, source: str) -> Iterator[Fact]:
     parsed = scenario.tables[source]
     table, settings = parsed.table, parsed.settings
-    groups = f" in {len(parsed.members):,} groups by {settings.group_by}" if settings.group_by else ""
+    groups = (
+        f" in {len(parsed.members):,} groups by {' and '.join(settings.group_columns)}"
+        if settings.group_by
+        else ""
+    )
     yield "rows", f"{table.rows:,}{groups}"
     if settings.time_columns:
         steps = np.concatenate([np.diff(table.times[member.rows]) for member in parsed.members.values()])
@@ -81,7 +90,30 @@ def _table_facts(scenario: Scenario, source: str) -> Iterator[Fact]:
                 else f"errs by {error:.4g}"
             )
             yield "to beat", f"repeating the last known {output} {size}"
+    if any(are_tied(table.times[member.rows]) for member in parsed.members.values()):
+        yield "last value", "none where many rows share a time. If they are several series, set group_by"
+    yield from ((WARNING, stray_remark(cell)) for cell in table.strays)
+    yield from _wild_cells(scenario, source)
     yield from _giveaways(scenario, source)
+
+
+def stray_remark(cell: str) -> str:
+    return f"A stray time: {cell} is far from all the rest, so the row is answered at their nearer end."
+
+
+def _wild_cells(scenario: Scenario, source: str) -> Iterator[Fact]:
+    parsed = scenario.tables[source]
+    table, groups = parsed.table, [member.rows for member in parsed.members.values()]
+    wild = {name: rows for name in table.columns if len(rows := wild_rows(table, name, groups))}
+    if wild:
+        origin = scenario.draft.frames.get(source, Path(parsed.settings.file or ""))
+        read = [name for name in table.columns if name not in parsed.settings.calendar]
+        with open_cells(origin, [*parsed.settings.time_columns, *read]) as cells:
+            for name, rows in wild.items():
+                cited = [cells.cite(row, [name]) for row in np.sort(table.places[rows])[:MOST_CITED]]
+                more = f" and {len(rows) - len(cited):,} more" * (len(rows) > len(cited))
+                advice = "If it is a mistake, correct it or list it in `missing`."
+                yield WARNING, f"Far from the rest of its column: {'; '.join(cited)}{more}. {advice}"
 
 
 def _giveaways(scenario: Scenario, source: str) -> Iterator[Fact]:
@@ -100,6 +132,7 @@ def _giveaways(scenario: Scenario, source: str) -> Iterator[Fact]:
 def _trace_facts(trace: Trace, unit: str) -> Iterator[Fact]:
     yield "pursuits", f"{trace.total:,}"
     yield "span", _span(trace.start, trace.end, trace.dated, unit)
+    yield from ((WARNING, stray_remark(cell)) for cell in trace.strays)
     steps = np.diff(trace.starts)
     if trace.widths.any():
         yield from _gaps(steps, trace.dated, unit)

@@ -19,6 +19,7 @@ from learnsim.results.summary import ratio, totals_by
 from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN, Parts, frame_of
 from learnsim.scenario.scenario import ProcessSpec
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND
+from learnsim.world.recorded import are_tied
 from learnsim.world.world import World
 
 if TYPE_CHECKING:
@@ -90,7 +91,9 @@ def _processes(recorder: Recorder, finals: Sequence[Final]) -> Frames:
     for spec, layout, network, work, staleness in finals:
         own = totals[spec.name]
         errors = (ratio(own[column], own[tally.SCORED]) for column in (tally.ERROR, tally.RAW_ERROR))
-        repeated = ratio(own[tally.REPEAT_ERROR], own[tally.REPEATED])
+        replay = recorder.scenario.sources[spec.source].replay
+        tied = replay and are_tied(replay.table.times[replay.rows])
+        repeated = None if tied else ratio(own[tally.REPEAT_ERROR], own[tally.REPEATED])
         wired = sorted({*range(len(layout.inputs)), *network.input_columns} - {layout.width})
         inputs = [layout.columns[at].name for at in wired] + [CONTEXT_NEURON] * (network.context is not None)
         served = own[tally.USES], *errors, repeated, staleness

@@ -6,15 +6,13 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-import numpy as np
-
 from learnsim.errors import InputError
 from learnsim.scenario.draft import Draft
 from learnsim.scenario.faults import Faults, Key
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
 from learnsim.scenario.wiring import Wiring
 from learnsim.world.recorded import SECONDS, TimeAxis
-from learnsim.world.replay import Replay, TableSettings, groups, with_calendar
+from learnsim.world.replay import Replay, TableSettings, group_name, group_rows, with_calendar
 from learnsim.world.tables.settings import TraceSettings
 
 if TYPE_CHECKING:
@@ -124,7 +122,7 @@ def _table(
     name: str, settings: TableSettings, frame: "DataFrame | None", wanted: list[str], shelf: Shelf
 ) -> ParsedTable:
     origin, form = _path(settings.file) if frame is None else frame, settings.form()
-    grouping = [settings.group_by] if settings.group_by else []
+    grouping = settings.group_columns
     columns = tuple(sorted({*settings.outputs, *wanted, *grouping}.difference(settings.calendar)))
     if clash := set(settings.outputs) & set(settings.calendar):
         raise InputError(f"{clash.pop()!r} is both an output and a part of the calendar")
@@ -136,18 +134,19 @@ def _table(
         if settings.calendar and not table.dated:
             raise InputError("`calendar` needs `time` to name a column of dates")
         table = with_calendar(table, settings.calendar)
-        if not settings.group_by:
-            return table, {None: Replay.of(table, np.arange(table.rows))}
-        if (count := len(table.columns[settings.group_by].classes or ())) > MOST_PROCESSES:
-            raise InputError(f"group_by makes {count:,} members, over the limit of {MOST_PROCESSES:,}")
-        return table, dict(groups(table, settings.group_by).items())
+        if len(parts := group_rows(table, grouping)) > MOST_PROCESSES:
+            raise InputError(f"group_by makes {len(parts):,} members, over the limit of {MOST_PROCESSES:,}")
+        names = [group_name(table, grouping, rows[0]) if grouping else None for rows in parts]
+        if len(set(names)) < len(names):
+            raise InputError("two members would share a name, as values of group_by hold a '/'")
+        return table, {name: Replay.of(table, rows) for name, rows in zip(names, parts, strict=True)}
 
     source = settings.file if frame is None else (name,)
-    key = source, tuple(vars(form).values()), columns, settings.calendar, settings.group_by
+    key = source, repr(form), columns, settings.calendar, settings.group_by
     return ParsedTable(settings, *shelf.get(key, read))
 
 
 def _trace(settings: TraceSettings, shelf: Shelf) -> "Trace":
     from learnsim.world.tables.trace import read_trace
 
-    return shelf.get(tuple(vars(settings).values()), lambda: read_trace(_path(settings.file), settings))
+    return shelf.get(repr(settings), lambda: read_trace(_path(settings.file), settings))

@@ -18,6 +18,7 @@ from learnsim.scenario.families import (
     member_name,
 )
 from learnsim.scenario.faults import Faults
+from learnsim.scenario.lags import check_lags
 from learnsim.scenario.scenario import ProcessSpec, Scenario
 from learnsim.scenario.sections import HOMES, Sections, read_sections
 from learnsim.scenario.wiring import Wiring, upstream_first, wire
@@ -83,6 +84,8 @@ def resolve(draft: Draft, shelf: Shelf) -> Scenario:
     )
     _check_classes(processes, faults)
     limits.check(scenario, faults)
+    if not faults:
+        check_lags(scenario, faults)
     faults.stop()
     return scenario
 

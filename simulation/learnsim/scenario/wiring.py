@@ -133,7 +133,7 @@ def _check_signals(wiring: Wiring, offered: Offered, answers: Answers, key: Key,
 
 
 def _check_for_leaks(wiring: Wiring, source: TableSettings, key: Key, faults: Faults) -> None:
-    from learnsim.world.tables.layout import folded
+    from learnsim.world.tables.header import folded
 
     # A table's columns answer to any letter case, so "CNT" would be the output "cnt".
     outputs = {folded(name): name for name in source.outputs}

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 
 
+def are_tied(times: Doubles) -> bool:
+    """Whether so many of these ascending times repeat that the rows are no one series.
+
+    The last value is then that of another shop or sensor, and no reference for an error.
+    """
+    return 5 * int((np.diff(times) == 0).sum()) > len(times)
+
+
 @dataclass(frozen=True)
 class TimeAxis:
     """Converts a file's times: `zero` is the scenario's time 0, and `unit` one time unit."""

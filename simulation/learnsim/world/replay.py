@@ -1,7 +1,7 @@
 """The `table` source: the rows of a table, or of one of its groups, in time order."""
 
 import calendar
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 class TableSettings(TableFormat, SourceSettings):
     file: str | None = None
-    """A CSV, TSV or Parquet file. Needed unless Python hands over a DataFrame under the source's name."""
+    """A CSV, TSV, Excel or Parquet file. Needed unless Python gives a DataFrame under the source's name."""
     outputs: Annotated[tuple[str, ...], Field(min_length=1)]
     """The columns to predict. A process can see them only as lags whose truth has arrived."""
     calendar: tuple[Literal["hour", "weekday", "month"], ...] = ()
     """Categories taken from the time, which a process may then name among its inputs."""
-    group_by: str | None = None
-    """Makes a family with one member for each value of this column."""
+    group_by: str | tuple[str, ...] | None = None
+    """Makes a family with one member for each value of this column, or for each combination of several."""
     at_end: Literal["error", "stop", "repeat"] = "error"
     """What happens when a usage curve or a trace wants more rows than there are: the run is refused, the
     pursuits stop, or the table starts again with rows that may have been learned."""
@@ -34,15 +34,18 @@ class TableSettings(TableFormat, SourceSettings):
     def _is_one_family(self) -> Self:
         if self.count and self.group_by:
             raise ValueError("give count or group_by, not both")
-        if self.group_by in self.outputs:
+        if set(self.group_columns) & set(self.outputs):
             raise ValueError("group_by names an output, and would give it away")
         return self
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        return (self.group_by,) if isinstance(self.group_by, str) else self.group_by or ()
 
     def form(self) -> TableFormat:
         """How to read the file."""
         values = {key: getattr(self, key) for key in TableFormat.model_fields}
-        if self.group_by and self.group_by not in (*self.categories, *self.calendar):
-            values["categories"] = (*self.categories, self.group_by)
+        values["categories"] += tuple(name for name in self.group_columns if name not in self.calendar)
         return TableFormat.model_construct(**values)
 
 
@@ -96,9 +99,16 @@ class Replay:
         return values
 
 
-def groups(table: "Table", name: str) -> dict[str, Replay]:
-    """A replay for each value of a category. Rows that lack one form a group with an empty name."""
-    codes, classes = np.nan_to_num(table.values[name], nan=-1), (*(table.columns[name].classes or ()), "")
-    order = codes.argsort(kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
-    return {classes[int(codes[rows[0]])]: Replay.of(table, rows) for rows in parts}
+def group_rows(table: "Table", names: Sequence[str]) -> list[Integers]:
+    """The rows of each combination of these columns' values. A missing value is one more."""
+    if not names:
+        return [np.arange(table.rows)]
+    codes = np.nan_to_num([table.values[name] for name in names], nan=-1)
+    order = np.lexsort(codes[::-1])
+    return np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(axis=0)) + 1)
+
+
+def group_name(table: "Table", names: Sequence[str], row: int) -> str:
+    """The classes of a row, with an empty name for a missing one."""
+    cells = ((table.columns[name].classes or (), table.values[name][row]) for name in names)
+    return "/".join("" if np.isnan(code) else classes[int(code)] for classes, code in cells)

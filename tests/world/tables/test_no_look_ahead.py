@@ -27,7 +27,9 @@ def shops(seed, kinds, size=1):
 
 def answers(frame, policy, delay, until):
     source = {"kind": "table", "time": "time", "outputs": ["sales", "mood"], "calendar": ["weekday"]}
-    process = {"source": "shops", "warmup": 4, "lags": {"sales": [1, 6], "mood": [2], "price": [1]}}
+    newest = max(1, int(np.ceil(delay)))
+    lags = {"sales": [newest, newest + 5], "mood": [newest + 1], "price": [1]}
+    process = {"source": "shops", "warmup": 4, "lags": lags}
     document = {
         "record": {"uses": True},
         "entity": {"speed": 2e5},

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import socket
 from datetime import UTC, datetime
@@ -66,6 +67,9 @@ SAVED = {
     "decomposed accent": CLEAN.replace("ü", "u\u0308", 1),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode("cp1252")),
+    "separators after the header alone": CLEAN.replace("sales", "sales,,"),
+    "R's row names": '"when","shop","sales"\n"a",{}\n"b",{}\n"c",{}\n'.format(*CLEAN.split()[1:]),
 }
 
 
@@ -149,8 +153,14 @@ def test_declared_missing_values_match_by_value_or_by_word(read):
 
 
 def test_words_stay_classes(read):
-    assert read(column("NA", "EU", "None", "", "eu")).columns["x"].classes == ("NA", "EU", "None", "eu")
+    assert read(column("NA", "EU", "None", "")).columns["x"].classes == ("NA", "EU", "None")
     assert read(column("TRUE", "False", "true")).columns["x"].classes == ("true", "false")
+
+
+def test_classes_match_whatever_their_capitals(read):
+    table = read(column("NEW  YORK", "Évry", "New York", "ÉVRY", "New York", "Évry"))
+    assert table.columns["x"].classes == ("New York", "Évry")
+    assert_array_equal(table.values["x"], [0, 1, 0, 1, 0, 1])
 
 
 def test_a_fraction_of_a_second_rounds_alike_in_every_spelling(read):
@@ -185,7 +195,9 @@ def test_faults_come_at_once(read):
         ("x,x\n1,2\n", "2 columns are called"),
         ("x,y\n1,2\n3\n4,5\n", "row 3: expected 2 cells"),
         ("x,y\n1,2\n3,4,5\n4,5\n", "row 3: expected 2 cells"),
-        ('x,y\n1,2\n"3,4\n4,5\n', "row 3|cannot be read"),
+        ('x,y\n1,2\n"3,4\n4,5\n', "row 3: a quote"),
+        ("x,y\n1,2,5\n2,3,5\n", "row 2: expected 2 cells|no column"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
         (b"PAR1 cut short", "cannot be read"),
         (b"PK\x03\x04" + bytes(range(256)) * 4, "CSV"),
     ],
@@ -208,6 +220,9 @@ def test_broken_files(read, content, message):
         "January 31, 2024 15:04",
         "Wed, 31 Jan 2024 16:04:00 +0100",
         "20240131T150400",
+        "2024-01-31 15:04:00 GMT",
+        "2024-01-31 16:04 CET",
+        "1/31/2024 10:04 AM EST",
     ],
 )
 def test_spellings_of_dates(read, cell):
@@ -230,6 +245,30 @@ def test_time_columns_are_joined_and_midnight_may_drop_its_clock(read):
     table = read(column("01/02/2024 23:00", "02/02/2024"), [], time="x", time_format="%d/%m/%Y %H:%M")
     assert_array_equal(table.times, [stamp(2024, 2, 1, 23), stamp(2024, 2, 2)])
     assert read("y,m,d\n2024,1,2\n", [], time=["y", "m", "d"]).times[0] == stamp(2024, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("y,m,d,h,min\n2024,1,2,3,4\n", (2024, 1, 2, 3, 4)),
+        ("y,m,d,h\n2024.0,1.0,2.0,24.0\n", (2024, 1, 3)),
+        ("date,clock\n2024-01-02,24:00\n", (2024, 1, 3)),
+        ("year,month\n2024,Mar\n", (2024, 3, 1)),
+        ("year,quarter\n2024,3\n", (2024, 7, 1)),
+        ("when\n2024 Q4\n", (2024, 10, 1)),
+    ],
+)
+def test_dates_in_parts(read, text, expected):
+    assert read(text, [], time=text.split("\n")[0].split(",")).times[0] == stamp(*expected)
+
+
+@pytest.mark.parametrize("pattern", [None, "%Y-%m-%d %H:%M %Z"])
+def test_an_ambiguous_zone_is_never_guessed(read, pattern):
+    text = column("2024-03-31 00:00 GMT", "2024-03-31 02:00 BST", "2024-03-31 07:30 IST")
+    with pytest.raises(InputError, match=r"row 3.*zones = \{ BST"):
+        read(text, [], time="x", time_format=pattern)
+    table = read(text, [], time="x", time_format=pattern, zones={"BST": 1, "IST": 5.5})
+    assert_array_equal(table.times, [stamp(2024, 3, 31, hour) for hour in range(3)])
 
 
 def test_a_date_with_two_readings_is_never_guessed(read):

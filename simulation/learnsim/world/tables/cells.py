@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError, nearest
-from learnsim.world.tables.layout import Layout, folded
+from learnsim.world.tables.header import Header, folded
+
+UNITS = " If the row holds units or notes, remove it."
 
 
 def literal(text: str) -> str:
@@ -41,7 +43,7 @@ class Cells:
     """What messages call the table."""
     digest: str
     names: Sequence[str]
-    layout: Layout | None = None
+    header: Header | None = None
     """Of a text file."""
 
     def column(self, name: str) -> str:
@@ -69,15 +71,19 @@ class Cells:
     def joined(self, names: Sequence[str]) -> str:
         return f"concat_ws(' ', {', '.join(map(self.text, names))})"
 
+    def cite(self, row: int, names: Sequence[str]) -> str:
+        """A cell, and where the user sees it."""
+        cell = self.at(row, self.joined(names))
+        return (
+            f"row {self.header.line(row) if self.header else self.at(row, 'record') + 1}, "
+            f"column {' + '.join(map(repr, names))}: {repr(cell[:60]) if cell else 'an empty cell'}"
+        )
+
     def fault(self, bad: NDArray[np.bool_], names: Sequence[str], problem: str) -> InputError:
         """An error about the first of the rows marked bad."""
-        row, others = int(bad.argmax()), int(bad.sum()) - 1
-        cell, record = self.at(row, self.joined(names)), self.at(row, "record")
-        if others:
-            problem += f" There are {others + 1:,} such rows."
+        row, count = int(bad.argmax()), int(bad.sum())
+        if count > 1:
+            problem += f" There are {count:,} such rows."
         elif row == 0:
-            problem += " If the row holds units or notes, remove it."
-        return InputError(
-            f"{self.where}, row {self.layout.line(record) if self.layout else record + 1}, "
-            f"column {' + '.join(map(repr, names))}: {repr(cell[:60]) if cell else 'an empty cell'} {problem}"
-        )
+            problem += UNITS
+        return InputError(f"{self.where}, {self.cite(row, names)} {problem}")

@@ -93,11 +93,11 @@ def _parse(cells: Cells, name: str, form: TableFormat, advice: str) -> Doubles |
 
 def _shown_mark(cells: Cells, text: str) -> str | None:
     """The decimal mark that the file as a whole shows, if it does."""
-    layout = cells.layout
+    header = cells.header
     # Between commas, 1.250 is a fraction, unless a quoted "1,5" elsewhere casts doubt on it.
-    if (not layout or layout.separator == ",") and not cells.one(f"bool_or(contains({text}, ','))")[0]:
-        return "." if not layout or layout.marks != {","} else None
-    return min(layout.marks) if layout and len(layout.marks) == 1 else None
+    if (not header or header.separator == ",") and not cells.one(f"bool_or(contains({text}, ','))")[0]:
+        return "." if not header or header.marks != {","} else None
+    return min(header.marks) if header and len(header.marks) == 1 else None
 
 
 def _is_text(cells: Cells, text: str, values: Doubles, mark: str) -> bool:

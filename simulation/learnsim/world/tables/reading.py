@@ -15,6 +15,7 @@ from learnsim.world.tables.cells import Cells
 from learnsim.world.tables.numbers import NONE, declared_numbers, number, read_numbers, without
 from learnsim.world.tables.opening import open_cells
 from learnsim.world.tables.settings import TableFormat
+from learnsim.world.tables.strays import without_strays
 from learnsim.world.tables.times import read_times
 
 if TYPE_CHECKING:
@@ -33,26 +34,37 @@ class Table:
     values: dict[str, Doubles]
     """By the names asked for. NaN is missing, and a category's values are positions in its classes."""
     digest: str
+    places: NDArray[np.intp]
+    """Of each row among the file's."""
+    strays: tuple[str, ...]
+    """The first few cells with a stray time."""
 
 
 def read_table(origin: "Path | DataFrame", form: TableFormat, columns: Sequence[str]) -> Table:
     """Read these columns. Rows of equal time keep their order. The faults of all columns come at once."""
     with open_cells(origin, [*form.time_columns, *columns, *form.categories]) as cells:
-        faults, described, values = list(_respellings(cells, columns)), {}, {}
+        faults = list(_respellings(cells, columns))
         try:
-            times, dated = read_times(cells, form)
+            table = read_rows(cells, form)
         except InputError as fault:
             faults.append(str(fault))
-            times, dated = read_times(cells, TableFormat())
-        order = np.argsort(times, kind="stable")
+            table = read_rows(cells, TableFormat())
         for name in dict.fromkeys(columns):
             try:
-                described[name], values[name] = read_column(cells, name, form, order)
+                table.columns[name], table.values[name] = read_column(cells, name, form, table.places)
             except InputError as fault:
                 faults.append(str(fault))
         if faults:
             raise InputError("\n".join(faults))
-        return Table(len(times), times[order], dated, described, values, cells.digest)
+        return table
+
+
+def read_rows(cells: Cells, form: TableFormat) -> Table:
+    """The table with its times, and no column yet."""
+    times, dated = read_times(cells, form)
+    order = np.argsort(times, kind="stable")
+    times, strays = without_strays(cells, form, times)
+    return Table(len(times), times[order], dated, {}, {}, cells.digest, order, strays)
 
 
 def _respellings(cells: Cells, columns: Sequence[str]) -> Iterator[str]:
@@ -80,10 +92,13 @@ def read_column(
 
 
 def _classes(cells: Cells, name: str, form: TableFormat) -> tuple[list[str], Doubles]:
-    """The labels, and each row's position among them. 3 and 3.0 are one class, as are TRUE and true."""
+    """The labels, and each row's position among them. 3 and 3.0 are one class, as are NORTH and North,
+    under the commonest spelling."""
     text = cells.text(name)
     database = cells.database
-    database.execute(f"CREATE OR REPLACE TABLE spellings AS SELECT DISTINCT {text} AS cell FROM cells")
+    database.execute(
+        f"CREATE OR REPLACE TABLE spellings AS SELECT {text} AS cell, count(*) AS times FROM cells GROUP BY 1"
+    )
     value = number("cell", form.decimal or ".")
     # Among words, NA may be a region and None an answer.
     words = f"FROM spellings WHERE {without('cell', NONE + form.missing)} NOTNULL AND {value} ISNULL"
@@ -93,14 +108,16 @@ def _classes(cells: Cells, name: str, form: TableFormat) -> tuple[list[str], Dou
     declared = f"list_contains({list(map(str, declared_numbers(form)))}::DOUBLE[], {value})"
     database.execute(
         rf"""CREATE OR REPLACE TABLE classes AS
-        SELECT cell, CASE WHEN lower(cell) IN ('true', 'false') THEN lower(cell)
+        SELECT cell, times, CASE WHEN lower(cell) IN ('true', 'false') THEN lower(cell)
             ELSE nfc_normalize(regexp_replace(cell, '^(-?\d+)[.,]00?$', '\1')) END AS label,
-            dense_rank() OVER (ORDER BY label) - 1 AS code
+            dense_rank() OVER (ORDER BY lower(regexp_replace(label, '[\s\pZ]+', ' ', 'g'))) - 1 AS code
         FROM spellings WHERE {kept} NOTNULL AND {declared} IS NOT TRUE"""
     )
-    labels = database.execute("SELECT DISTINCT label, code FROM classes ORDER BY code").fetchall()
+    labels = database.execute(
+        "SELECT first(label ORDER BY times DESC, label) FROM classes GROUP BY code ORDER BY code"
+    ).fetchall()
     rows = database.execute(
         f"SELECT record, coalesce(code::DOUBLE, 'NaN') AS code FROM cells LEFT JOIN classes ON {text} = cell"
     ).fetchnumpy()
     codes = np.asarray(rows["code"], np.float64)[np.argsort(rows["record"], kind="stable")]
-    return [label for label, _ in labels], codes
+    return [label for (label,) in labels], codes

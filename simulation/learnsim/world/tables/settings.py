@@ -1,6 +1,6 @@
 """How a table or a usage trace is written."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,6 +15,8 @@ class Spelling(Settings):
     time_format: str | None = Field(None, min_length=1)
     """A pattern such as "%d/%m/%Y %H:%M"; or what a number means: "unix" (seconds since 1970), "unix_ms",
     "spreadsheet" (days since 1900) or "number" (time units). Needed only where the file leaves doubt."""
+    zones: dict[str, Annotated[float, Field(ge=-14, le=14)]] = Field(default_factory=dict)
+    """The hours ahead of UTC of a zone's name, as in `{ BST = 1 }`. Needed only for an ambiguous name."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only where the file leaves doubt, as 1,234 does."""
 
@@ -36,7 +38,7 @@ class TraceSettings(Spelling):
     """A record of when a goal was pursued."""
 
     file: str
-    """A CSV, TSV or Parquet file."""
+    """A CSV, TSV, Excel or Parquet file."""
     count: str | None = None
     """The column with the pursuits in the interval that starts at the row's time. Default: one per row."""
     scale: float = Field(1, gt=0)

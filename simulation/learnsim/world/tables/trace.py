@@ -14,6 +14,7 @@ from learnsim.world.tables.cells import Cells
 from learnsim.world.tables.numbers import read_numbers
 from learnsim.world.tables.opening import open_cells
 from learnsim.world.tables.settings import TableFormat, TraceSettings
+from learnsim.world.tables.strays import without_strays
 from learnsim.world.tables.times import read_times
 
 CHUNK = 8192
@@ -32,6 +33,8 @@ class Trace:
     """Of the intervals; 0 where a row is a pursuit."""
     before: Integers
     """The pursuits before each interval, and lastly all of them."""
+    strays: tuple[str, ...]
+    """The first few cells with a stray time."""
 
     @property
     def start(self) -> float:
@@ -72,6 +75,7 @@ def read_trace(path: Path, settings: TraceSettings) -> Trace:
     counted = [] if settings.count is None else [settings.count]
     with open_cells(path, [*settings.time_columns, *counted]) as cells:
         times, dated = read_times(cells, settings)
+        times, strays = without_strays(cells, settings, times)
         weights = None if settings.count is None else _counts(cells, settings.count, settings)
     starts, interval = np.unique(times, return_inverse=True)
     # Rounding the running total carries each remainder on, so that a small scale loses nothing.
@@ -80,7 +84,7 @@ def read_trace(path: Path, settings: TraceSettings) -> Trace:
     if running[-1] > MOST_PURSUITS:
         raise InputError(f"{path}: {running[-1]:.3g} pursuits are too many. Set a smaller `scale`.")
     widths = _widths(starts) if counted else np.zeros(len(starts))
-    return Trace(dated, cells.digest, starts, widths, np.append(0, running).astype(np.int64))
+    return Trace(dated, cells.digest, starts, widths, np.append(0, running).astype(np.int64), strays)
 
 
 def _counts(cells: Cells, name: str, settings: TraceSettings) -> Doubles:
