@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, event, given, settings
 from hypothesis import strategies as st
 
+from learnsim import Entity
+from learnsim_analysis.report.verdict import verdict
 from learnsim_analysis.studies import open_sweep
 
 QUICK = ["--jobs", 0, "--no-plots"]
@@ -16,7 +19,7 @@ def test_sweep_prints_a_table_and_finds_its_own_folder_again(cli):
     first = cli(*words, "--replicates", 2, *QUICK)
     (folder,) = Path("runs").iterdir()
     assert first.status == 0
-    assert f"{open_sweep(folder).table['weighted_error'][1]:.3g}" in first.out.splitlines()[-1]
+    assert f"{open_sweep(folder).table['weighted_error'][1]:.3g}" in first.out.splitlines()[5]
     summary = json.loads(cli(*words, "--replicates", 3, "--json", *QUICK).out)
     assert (summary["folder"], summary["runs"], summary["simulated"]) == (str(folder), 6, 2)
     assert open_sweep(folder).info["command"] == [*words, "--replicates", "3"]
@@ -43,7 +46,33 @@ def test_failed_runs_are_told_and_give_status_1(command, moods, cli):
     more = ["--plugin", "moody.py", "--vary", f"policy.mood={moods}", "--replicates", 1, "--jobs", 0]
     done = cli(*command, "table.toml", *more)
     assert done.status == 1
-    assert "× RuntimeError: =1+1 went wrong" in done.err
+    assert "× RuntimeError: =1+1 went wrong (first at policy.mood = raises" in done.err
+    as_it_happened = done.err.partition("Saved in")[0]
+    assert re.search(r"Failed: policy.mood = raises, .*seed = 1: RuntimeError", as_it_happened)
+
+
+def test_a_policy_that_always_crashes_is_no_tie(cli):
+    policies = 'never,{kind="moody",mood="raises"},periodic'
+    words = ["tiny.toml", "--plugin", "moody.py", "--policies", policies, "--replicates", 3, "--out", "out"]
+    text = " ".join(cli("compare", *words, *QUICK).out.split())
+    assert "no result – 3 of 3 runs failed" in text
+    told = " ".join(verdict(open_sweep("out")))
+    assert all("moody mood=raises is not ranked: 3 of 3 runs failed" in own for own in (text, told))
+    assert "raises has no run to pair" in told
+
+
+def test_a_setting_that_lost_runs_is_not_named_best(cli, monkeypatch):
+    def result(entity, whole=Entity.result):
+        return whole(entity) if entity.run_seed == 1 or entity.spec.entity.speed < 1e5 else 1 / 0
+
+    monkeypatch.setattr(Entity, "result", result)
+    done = cli(
+        "sweep", "tiny.toml", "--vary", "entity.speed=1,10,1e5", "--replicates", 3, "--out", "out", *QUICK
+    )
+    assert open_sweep("out").table["weighted_error"].idxmin() == 2
+    for told in (" ".join(done.out.split()), " ".join(verdict(open_sweep("out")))):
+        assert "100000" not in told.partition("The least mean weighted")[2].partition("The greatest")[0]
+        assert "at entity.speed = 100000, where 2 of 3 runs failed" in told
 
 
 @pytest.mark.parametrize(
@@ -63,6 +92,8 @@ def test_failed_runs_are_told_and_give_status_1(command, moods, cli):
         ("sweep tiny.toml --out rows.csv", "not an empty folder"),
         ("sweep capacty", "Did you mean 'capacity'?"),
         ("compare tiny.toml --policies never,periodc", "Did you mean 'periodic'?"),
+        ("sweep tiny.toml --vary policy.kind=never,periodic --set policy.rest=2", "none of the policies"),
+        ("sweep tiny.toml --vary policy.kind=never --set policy.rest=2", "policy.rest"),
         ("compare tiny.toml --policies ,", "one or more policies"),
         ("compare tiny.toml --policies never --vary policy.kind=never,random", "none of the policies"),
     ],

@@ -3,12 +3,12 @@ from typing import Annotated
 import typer
 
 from learnsim_analysis.cli import studying
-from learnsim_analysis.cli.options import Json, NoPlots, Out, Plugins, Sets, overrides
+from learnsim_analysis.cli.options import Json, NoPlots, Out, Plugins, Sets
 
 
 def compare(
     context: typer.Context,
-    source: studying.Study,
+    source: studying.StudyArgument,
     policies: Annotated[
         str,
         typer.Option(
@@ -32,25 +32,9 @@ def compare(
     no_plots: NoPlots = False,
     plugins: Plugins = None,
 ) -> None:
-    """Compare policies in the same worlds: paired differences, and error against work."""
+    """Compare policies in the same worlds: the best one, paired differences, and error against work."""
     from learnsim_analysis.studies.comparing import compare
 
-    with studying.stages() as progress:
-        result = compare(
-            source,
-            studying.values_of(policies),
-            studying.axes(vary),
-            tune=tune,
-            trials=trials,
-            replicates=replicates,
-            seed=seed,
-            overrides=overrides(sets),
-            plugins=plugins or (),
-            progress=progress,
-            jobs=jobs,
-            cluster=cluster,
-            out=out,
-            under="runs",
-            command=studying.command(context),
-        )
+    with studying.shared_arguments(context) as shared:
+        result = compare(source, studying.values_of(policies), tune=tune, trials=trials, **shared)
     studying.finish(result, as_json, no_plots)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from learnsim.errors import InputError
-from learnsim_analysis.cli.terminal import show
+from learnsim_analysis.cli.terminal import say, show
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,12 +56,15 @@ def _of_run(
 
 def _of_sweep(folder: Path, start: str | None, end: str | None) -> Iterator[tuple[str, "Figure"]]:
     from learnsim_analysis.plots.sweeps.choice import figures, over_time
-    from learnsim_analysis.studies.sweeping import open_sweep
+    from learnsim_analysis.studies.results.opening import open_sweep
 
+    sweep = open_sweep(folder)
+    if sweep.losses:
+        say(sweep.losses)
     if start is None and end is None:
-        return figures(open_sweep(folder))
+        return figures(sweep)
     try:
         stretch = float(start or 0), float(end or "inf")
     except ValueError:
         raise InputError("For a sweep, --from and --to take plain numbers of time units.") from None
-    return over_time(open_sweep(folder), *stretch)
+    return over_time(sweep, *stretch)

@@ -1,19 +1,22 @@
 """A sweep or a comparison, for a person at a terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from textwrap import fill
 
 import pandas as pd
 
 from learnsim.errors import InputError
+from learnsim_analysis.studies.results.blocks import TOO_SHORT
 from learnsim_analysis.studies.results.comparison import Comparison
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.design import shown
-from learnsim_analysis.studies.spec.points import described
+from learnsim_analysis.studies.spec.design import described, named_run, shown
+from learnsim_analysis.text.findings import extremes, lost, standings
 from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, number
 
 MOST_ROWS = 60
 BEST = 10
+WIDTH = 110
 
 
 def tables(sweep: Sweep) -> Iterator[str]:
@@ -21,7 +24,12 @@ def tables(sweep: Sweep) -> Iterator[str]:
     yield printable(f"{sweep.info['name']}: {counted(len(sweep.points), 'point')} × {replicates}")
     if sweep.info["description"]:
         yield printable(" ".join(sweep.info["description"].split()))
+    found: Callable[..., Iterator[str]] = standings if isinstance(sweep, Comparison) else extremes
     yield from _comparison(sweep) if isinstance(sweep, Comparison) else _sweep(sweep)
+    yield ""
+    yield from (
+        fill(printable(own), WIDTH, break_on_hyphens=False) for own in (*found(sweep), sweep.coverage) if own
+    )
     if unscored := sweep.runs.query("status == 'ok'")["weighted_error"].isna().sum():
         runs = counted(len(sweep.runs), "run")
         yield f"\nIn {unscored:,} of {runs}, no use was scored. See duration, warmup and score_from."
@@ -32,7 +40,9 @@ def _sweep(sweep: Sweep) -> Iterator[str]:
     if len(table) > MOST_ROWS:
         table, title = table.nsmallest(BEST, "weighted_error"), f"The {BEST} points of least error"
     columns = {"weighted error": table["weighted_error"].map(number), "95% interval": _intervals(table)}
-    yield _table(title, table[sweep.moving], columns | {"work": table["work"].map(number)})
+    yield _table(
+        title, table[sweep.moving], columns | {"work": table["work"].map(number)} | _notes(sweep, table)
+    )
     if len(sweep.moving_keys) > 2:
         try:
             indices = sweep.sensitivity()
@@ -56,7 +66,8 @@ def _comparison(sweep: Comparison) -> Iterator[str]:
         "work": table["work"].map(number)
         + pd.Series(on_frontier, table.index).map({True: " *", False: "  "}),
     }
-    yield _table(f"Paired differences from {first}", labels, columns)
+    notes = _notes(sweep, table.assign(covers=""))  # The verdict tells of a table that is too short.
+    yield _table(f"Paired differences from {first}", labels, columns | notes)
     yield "* No other row has both less error and less work."
     levels = {
         f"level {level}": sweep.differences(figure, "policy")[paired]
@@ -71,7 +82,7 @@ def _comparison(sweep: Comparison) -> Iterator[str]:
         yield _table("The difference in error by level", labels[paired], cells)
         yield "* Its 95% interval leaves out 0."
     if sweep.trials is not None:
-        chosen = pd.Series([described(own["tuned"]) or "as given" for own in sweep.policies], table.index)
+        chosen = pd.Series([described(own["tuned"]) or "as given" for own in sweep.choices], table.index)
         yield _table("Tuned on other seeds", labels.assign(settings=chosen), {})
 
 
@@ -81,8 +92,16 @@ def _signed(value: float) -> str:
 
 def _verdicts(table: pd.DataFrame) -> "pd.Series[str]":
     low, high = table["low"], table["high"]
-    words = [(high < 0, "better"), (low > 0, "worse"), ((low == 0) & (high == 0), "the same")]
+    words = [(table["runs"] == 0, "no result"), (high < 0, "better"), (low > 0, "worse")]
+    words += [((low == 0) & (high == 0), "the same"), (table["covers"] == TOO_SHORT, "too short to tell")]
     return pd.Series("unclear", table.index).case_when(list(words))
+
+
+def _notes(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
+    """A column for what weakens a row, if anything does."""
+    rows = (row for _, row in table.head(MOST_ROWS).iterrows())
+    notes = [lost(sweep, row) or "too short to tell" * (row["covers"] == TOO_SHORT) for row in rows]
+    return {"note": pd.Series(notes)} if any(notes) else {}
 
 
 def _intervals(table: pd.DataFrame, form: str = "") -> "pd.Series[str]":
@@ -103,11 +122,9 @@ def _table(title: str, labels: pd.DataFrame, figures: Mapping[str, "pd.Series[st
 
 
 def failures(sweep: Sweep) -> str:
-    messages = sweep.failed["message"].value_counts().head(3)
-    return "\n".join(
-        [
-            f"{len(sweep.failed):,} of {counted(len(sweep.runs), 'run')} failed. The means leave them out, "
-            "and the same command tries them again.",
-            *(f"  {count:,} × {printable(str(message))[:300]}" for message, count in messages.items()),
-        ]
-    )
+    lines = [f"{sweep.losses} The same command tries them again."]
+    for message, count in sweep.failed["message"].value_counts().head(3).items():
+        first = sweep.failed[sweep.failed["message"] == message].iloc[0]
+        where = named_run({label: first[label] for label in sweep.labels}, first["seed"])
+        lines.append(printable(f"  {count:,} × {str(message)[:300]} (first at {where})"))
+    return "\n".join(lines)

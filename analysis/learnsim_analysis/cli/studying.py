@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from learnsim.errors import InputError
+from learnsim_analysis.cli.options import overrides
 from learnsim_analysis.cli.terminal import progress_bar, say, show_json
+from learnsim_analysis.text.printable import printable
 
 if TYPE_CHECKING:
     from learnsim_analysis.studies.results.sweep import Sweep
-    from learnsim_analysis.studies.spec.points import Progress
 
-Study = Annotated[
+StudyArgument = Annotated[
     str,
     typer.Argument(metavar="SCENARIO_OR_STUDY", help="A file, or the name of a shipped scenario or study."),
 ]
@@ -32,6 +34,8 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this D
 
 INCIDENTAL = ("out", "jobs", "cluster", "as_json", "no_plots")
 """These options change no result."""
+MOST_FAILURES = 20
+"""Are shown as they happen."""
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 
@@ -86,9 +90,15 @@ def command(context: typer.Context) -> list[str]:
 
 
 @contextmanager
-def stages() -> Iterator["Progress"]:
-    """A bar for each stage of a study."""
-    bars: dict[str, Any] = {}
+def shared_arguments(context: typer.Context) -> Iterator[dict[str, Any]]:
+    """Of `sweep` and `compare`, from the command's. They show a bar for each stage, and each failure."""
+    given, bars, failures = context.params, dict[str, Any](), count(1)
+
+    def tell_failure(text: str) -> None:
+        if (number := next(failures)) <= MOST_FAILURES:
+            say(f"Failed: {printable(text)[:400]}")
+        elif number == MOST_FAILURES + 1:
+            say("More runs failed. All will be in runs.csv.")
 
     def tell(doing: str, done: int, total: int) -> None:
         if doing not in bars:
@@ -100,7 +110,15 @@ def stages() -> Iterator["Progress"]:
         bars[doing](done / (total or 1))
 
     with ExitStack() as stack:
-        yield tell
+        yield {key: given[key] for key in ("replicates", "seed", "jobs", "cluster", "out")} | {
+            "vary": axes(given["vary"]),
+            "overrides": overrides(given["sets"]),
+            "plugins": given["plugins"] or (),
+            "under": "runs",
+            "command": command(context),
+            "progress": tell,
+            "on_failure": tell_failure,
+        }
 
 
 def finish(result: "Sweep", as_json: bool, no_plots: bool) -> None:

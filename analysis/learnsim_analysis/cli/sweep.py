@@ -3,12 +3,12 @@ from typing import Annotated
 import typer
 
 from learnsim_analysis.cli import studying
-from learnsim_analysis.cli.options import Json, NoPlots, Out, Plugins, Sets, overrides
+from learnsim_analysis.cli.options import Json, NoPlots, Out, Plugins, Sets
 
 
 def sweep(
     context: typer.Context,
-    source: studying.Study,
+    source: studying.StudyArgument,
     vary: studying.Vary = None,
     sets: Sets = None,
     replicates: Annotated[
@@ -31,21 +31,6 @@ def sweep(
     """Run many settings with the same seeds. The same command again resumes."""
     from learnsim_analysis.studies.sweeping import sweep
 
-    with studying.stages() as progress:
-        result = sweep(
-            source,
-            studying.axes(vary),
-            replicates=replicates,
-            design=design,
-            samples=samples,
-            seed=seed,
-            overrides=overrides(sets),
-            plugins=plugins or (),
-            progress=progress,
-            jobs=jobs,
-            cluster=cluster,
-            out=out,
-            under="runs",
-            command=studying.command(context),
-        )
+    with studying.shared_arguments(context) as shared:
+        result = sweep(source, design=design, samples=samples, **shared)
     studying.finish(result, as_json, no_plots)

@@ -8,15 +8,16 @@ from learnsim_analysis.report.tables import table
 from learnsim_analysis.report.verdict import verdict
 from learnsim_analysis.studies.results.comparison import Comparison
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.points import described
+from learnsim_analysis.studies.spec.design import described
 
 
 def sweep_page(sweep: Sweep) -> dict[str, Any]:
     info, points = sweep.info, sweep.table
     if isinstance(sweep, Comparison) and sweep.trials is not None:
-        points = points.assign(tuned=[described(own["tuned"]) or "as given" for own in sweep.policies])
+        points = points.assign(tuned=[described(own["tuned"]) or "as given" for own in sweep.choices])
     points = points.drop(columns=["case"] if len(info["scenarios"]) == 1 else [])
-    failures = sweep.failed["message"].value_counts().rename("runs").reset_index()
+    points = points.drop(columns=[own for own in ("failed", "unfinished") if not points[own].any()])
+    failures = sweep.failed[[*sweep.moving, "seed", "message"]].astype({"seed": str})
     cases: dict[str, tuple[list[str], Any]] = {}
     for case, document in info["scenarios"].items():
         file = scenario_file(document)

@@ -6,16 +6,15 @@ import pandas as pd
 
 from learnsim_analysis.studies.results.comparison import Comparison
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.points import described
+from learnsim_analysis.text.findings import extremes, interval, lost, standings
 from learnsim_analysis.text.wording import counted, listed, number, percent
 
 
 def verdict(sweep: Sweep) -> list[str]:
-    scored = sweep.table.dropna(subset="weighted_error")
-    if scored.empty:
+    if sweep.table["weighted_error"].isna().all():
         return [_extent(sweep), "No run has a weighted error."]
-    found = _contrasts(sweep) if isinstance(sweep, Comparison) else _extremes(sweep, scored)
-    return [_extent(sweep), *found]
+    found = [*standings(sweep), *_contrasts(sweep)] if isinstance(sweep, Comparison) else extremes(sweep)
+    return [_extent(sweep), *found, sweep.coverage]
 
 
 def _extent(sweep: Sweep) -> str:
@@ -30,45 +29,24 @@ def _extent(sweep: Sweep) -> str:
     told += ", the same for each." if points > 1 else "."
     if isinstance(sweep, Comparison) and sweep.trials is not None:
         told += " Each policy was tuned first, on other seeds."
-    if seeds == 1:
-        told += " One seed gives no interval, so any difference may be chance."
-    if failed := len(sweep.failed):
-        told += (
-            f" Of the {counted(len(sweep.runs), 'run')}, {failed:,} failed, and the figures leave those out."
-        )
-    return told
-
-
-def _interval(row: pd.Series) -> str:
-    return "" if pd.isna(row["low"]) else f" (95% interval {number(row['low'])} to {number(row['high'])})"
-
-
-def _extremes(sweep: Sweep, scored: pd.DataFrame) -> Iterator[str]:
-    def at(row: pd.Series) -> str:
-        where = described({label: row[label] for label in sweep.moving})
-        return f"{number(row['weighted_error'])}{_interval(row)}{where and f', at {where}'}"
-
-    ranked = scored.sort_values("weighted_error", kind="stable").astype(object)
-    least, most = ranked.iloc[0], ranked.iloc[-1]
-    if len(ranked) == 1:
-        yield f"The mean weighted error was {at(least)}."
-    elif least["weighted_error"] == most["weighted_error"]:
-        yield f"The mean weighted error was {number(least['weighted_error'])} at every setting."
-    else:
-        yield f"The least mean weighted error was {at(least)}."
-        yield f"The greatest was {at(most)}."
+    return f"{told} {sweep.losses}".rstrip()
 
 
 def _contrasts(comparison: Comparison) -> Iterator[str]:
     (first, reference), *others = comparison.table.groupby("policy", sort=False)
-    if len(reference) == 1:
+    if len(reference) == 1 and reference["weighted_error"].notna().all():
         error, work = reference.iloc[0][["weighted_error", "work"]]
         yield f"The policy {first} had a weighted error of {number(error)}, for {number(work)} units of work."
     for policy, rows in others:
         told = _at_one_setting(rows.iloc[0], first) if len(rows) == 1 else _at_many(rows, first)
         work = reference["work"].sum()
-        cost = f" It did {_ratio(rows['work'].sum() / work)} the work." if work and rows["runs"].all() else ""
-        yield f"The policy {policy} {told}.{cost}"
+        cost = (
+            f" It did {_ratio(rows['work'].sum() / work)} the work."
+            if work > 0 and rows["runs"].all()
+            else ""
+        )
+        missing = lost(comparison, rows.iloc[0]) if len(rows) == 1 else ""
+        yield f"The policy {policy} {told}{missing and f', and {missing}'}.{cost}"
 
 
 def _ratio(ratio: float) -> str:
@@ -82,11 +60,17 @@ def _at_one_setting(row: pd.Series, first: object) -> str:
         outcome = f"erred {'more' if difference > 0 else 'less'} than {first}"
     else:
         outcome = f"cannot be told from {first}"
-    return f"{outcome}: {number(row['weighted_error'])}, a difference of {number(difference)}{_interval(row)}"
+    return f"{outcome}: {number(row['weighted_error'])}, a difference of {number(difference)}{interval(row)}"
 
 
 def _at_many(rows: pd.DataFrame, first: object) -> str:
     less, more = (rows["high"] < 0).sum(), (rows["low"] > 0).sum()
-    unclear = len(rows) - less - more
-    rest = f"; at {unclear:,} the seeds do not tell them apart" if unclear else ""
+    unpaired = (rows["runs"] == 0).sum()
+    if unpaired == len(rows):
+        return f"has no run to pair with one of {first}"
+    rests = {
+        "they cannot be told apart": len(rows) - less - more - unpaired,
+        "no runs can be paired": unpaired,
+    }
+    rest = "".join(f"; at {count:,} {what}" for what, count in rests.items() if count)
     return f"erred less than {first} at {less:,} of the {len(rows):,} settings, and more at {more:,}{rest}"

@@ -47,7 +47,7 @@ def report(result: "Run | Sweep | str | Path", file: str | Path | None = None) -
 
 def _opened(folder: Path) -> "Run | Sweep":
     if is_sweep(folder):
-        from learnsim_analysis.studies.sweeping import open_sweep
+        from learnsim_analysis.studies.results.opening import open_sweep
 
         return open_sweep(folder)
     return open_run(folder)

@@ -1,26 +1,24 @@
-"""`sweep` and `open_sweep`."""
+"""`sweep`: one scenario at many settings."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from learnsim_analysis.studies.execution.session import Session, Where, check_where, open_session
-from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.execution.session import Where, check_where, open_session
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.points import Plan, Progress
-from learnsim_analysis.studies.spec.study import Source, read_study
-from learnsim_analysis.studies.store.folder import read_header
-from learnsim_analysis.studies.store.tables import run_and_export
+from learnsim_analysis.studies.spec.files import StudySource
+from learnsim_analysis.studies.spec.points import PointMaker, Progress
+from learnsim_analysis.studies.spec.study import read_study
+from learnsim_analysis.studies.store.tables import Runs
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-S = TypeVar("S", bound=Sweep)
 REPLICATES = 5
 
 
 def sweep(
-    source: Source,
+    source: StudySource,
     vary: Mapping[str, Any] | None = None,
     *,
     cases: Mapping[str, Mapping[str, Any]] | None = None,
@@ -38,29 +36,17 @@ def sweep(
 
     `source` is a study, a `Scenario`, or anything that `learnsim.load` takes. The arguments from `vary` to
     `seed` are a study file's keys, and go over the file's. The next three go to `load`. `where` may hold
-    `jobs`, `cluster`, `out` and `under`.
+    `jobs`, `cluster`, `out`, `under` and `on_failure`.
+
+    >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+    >>> result.runs[["entity.speed", "seed"]].to_numpy().tolist()
+    [[1000.0, 1.0], [1000.0, 2.0], [100000.0, 1.0], [100000.0, 2.0]]
     """
     check_where(where)
     keys = {"vary": vary, "cases": cases, "replicates": replicates, "design": design, "samples": samples}
     study = read_study(source, keys | {"seed": seed}, overrides, tables, plugins)
     count = study.settings.replicates or REPLICATES
-    plan = Plan(study, count, progress)
-    checked = (plan.checked({"case": case} | own, plan.changes(case, own)) for case, own in plan.settings())
-    points = [own[0] for own in checked if own]
-    plan.stop()
-    with open_session(plan, "sweep", where) as session:
-        run_and_export(session, points, study.seeds(count))
-        return handed_over(Sweep(session.folder), session)
-
-
-def handed_over(result: S, session: Session) -> S:
-    result.simulated = session.simulated
-    if not session.kept:
-        result.detach()
-    return result
-
-
-def open_sweep(folder: str | Path) -> Sweep:
-    """The sweep in a folder; a `Comparison` if `compare` made it."""
-    folder = Path(folder)
-    return (Comparison if read_header(folder)["kind"] == "comparison" else Sweep)(folder)
+    maker = PointMaker(study, count, progress)
+    points = [point for point, _ in maker.checked()]
+    with open_session(maker, "sweep", where) as session:
+        return session.finish(Runs(points, study.seeds(count)))

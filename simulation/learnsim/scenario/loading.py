@@ -32,6 +32,14 @@ def load(
     `source` is a TOML file, the name of a shipped scenario, a run folder or its `run.json`, or a dict.
     `overrides` has dotted keys, `tables` a DataFrame for a source's name, and `plugins` Python files to run.
     """
+    draft, data_hashes = read_draft(source, plugins)
+    return same_data(resolve(draft.with_(overrides, tables), Shelf()), data_hashes)
+
+
+def read_draft(
+    source: str | Path | Mapping[str, Any], plugins: Sequence[str | Path]
+) -> tuple[Draft, dict[str, str]]:
+    """A scenario as it was written, and the hashes that its data must have if it is the record of a run."""
     if isinstance(source, Mapping):
         label, folder, name, written = "scenario", Path(), "scenario", plain(source)
     else:
@@ -46,9 +54,12 @@ def load(
     layers = lineage(written, label, folder)
     start: Document = {"name": name}
     document = reduce(merged, (layer for _, layer in reversed(layers)), start)
-    draft = Draft(loaded, label, folder.absolute(), document, tuple(layers), {})
-    scenario = resolve(draft.with_(overrides, tables), Shelf())
+    return Draft(loaded, label, folder.absolute(), document, tuple(layers), {}), data_hashes
+
+
+def same_data(scenario: Scenario, recorded: Mapping[str, str]) -> Scenario:
     for file, digest in scenario.data_hashes.items():
-        if data_hashes.get(file, digest) != digest:
+        if recorded.get(file, digest) != digest:
+            label = scenario.draft.label
             raise InputError(f"{label}: {file} has changed since this run, so the run cannot be repeated.")
     return scenario

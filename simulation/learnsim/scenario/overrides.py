@@ -82,7 +82,7 @@ def combined(*layers: Mapping[str, Any], kind: str | None = None, among: Collect
     """
     flat = [dict(_dotted_out(layer)) for layer in layers]
     kind = next((own["policy.kind"] for own in reversed(flat) if own.get("policy.kind")), kind)
-    foreign = set[str]().union(*map(_policy_keys, among)) - _policy_keys(kind) if kind and among else ()
+    foreign = set[str]().union(*map(policy_keys, among)) - policy_keys(kind) if kind and among else ()
     result: Document = {}
     for layer in flat:
         for key, value in layer.items():
@@ -104,7 +104,8 @@ def _dotted_out(overrides: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _policy_keys(kind: Any) -> set[Key]:
+def policy_keys(kind: Any) -> set[Key]:
+    """Of a kind of policy; none if there is no such kind."""
     known = next((name for name in (str(kind), str(kind).lower()) if name in POLICIES), None)
     return {("policy", name) for name in POLICIES[known].Settings.model_fields} if known else set()
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import OTHER, label
-from learnsim_analysis.plots.sweeps.panels import KEY, Panels, groups, logarithmic, looks, of_case
+from learnsim_analysis.plots.sweeps.panels import KEY, Panels, groups, logarithmic, looks, of_case, titled
 from learnsim_analysis.studies.results.comparison import Comparison, undominated
 
 
@@ -31,5 +31,5 @@ def frontier(comparison: Comparison, *, case: str | None = None, ax: Axes | None
         if 0 < 5 * table["work"].min() < table["work"].max():
             logarithmic(own, "x", table["work"].max() / table["work"].min())
     return panels.done(
-        "Error against work, with 95% intervals", "work (dendrite evaluations)", "weighted error"
+        titled("Error against work", comparison, errors), "work (dendrite evaluations)", "weighted error"
     )

@@ -71,7 +71,9 @@ def _history(parts: Groups, measure: str, ax: Axes | None, title: str, y: str) -
         own.set_ylim(0, max(1, len(lanes)))
         own.margins(x=0)
         own.locator_params("x", nbins=4 if len(parts) > 1 else 7)
-    return panels.done(f"{title}: means with 95% bands", "time", f"{y}\n0 to {number(top)} in each lane")
+    return panels.done(
+        f"{title}: means with 95% bands over seeds", "time", f"{y}\n0 to {number(top)} in each lane"
+    )
 
 
 def _courses(sweep: Sweep, measure: str, point: int | None, start: float, end: float) -> Groups:

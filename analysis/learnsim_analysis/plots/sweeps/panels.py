@@ -1,6 +1,7 @@
 """The frame of every figure of a sweep: panels, a legend, and an axis for a varied key."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
@@ -13,6 +14,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.plots.sheet import WIDTH, sheet
 from learnsim_analysis.plots.style import SERIES_COLOURS, label
+from learnsim_analysis.studies.results.blocks import SEEDS, TIME, TOO_SHORT
+from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import shown
 from learnsim_analysis.text.wording import number
 
@@ -26,6 +29,17 @@ Groups = list[tuple[str, pd.DataFrame]]
 
 def name_of(figure: str) -> str:
     return label(figure if "." in figure else figure.replace("_", " "), 60)
+
+
+def titled(title: str, sweep: Sweep, table: pd.DataFrame) -> str:
+    """With what the intervals of a table of means cover, and a line for each thing that weakens them."""
+    covers = set(table.loc[table["runs"] > 0, "covers"])
+    short = "The table is too short to tell, for some of them." if TOO_SHORT in covers else ""
+    return noted(f"{title}, with 95% intervals over {TIME if covers - {SEEDS} else SEEDS}\n{short}", sweep)
+
+
+def noted(title: str, sweep: Sweep) -> str:
+    return f"{title.rstrip()}\n{sweep.losses}".rstrip()
 
 
 def of_case(table: pd.DataFrame, case: str | None) -> pd.DataFrame:
@@ -93,7 +107,9 @@ class Panels:
         some = (
             f" (the first {len(self.axes)} of {self._count:,} panels)" if len(self.axes) < self._count else ""
         )
-        self.figure.suptitle(title + some, x=0.01, ha="left", wrap=True)
+        self.figure.suptitle(
+            re.sub("$", some, title, count=1, flags=re.MULTILINE), x=0.01, ha="left", wrap=True
+        )
         self.figure.supylabel(y, multialignment="center")
         for ax in self.axes:
             if any(tick.label1.get_visible() for tick in ax.xaxis.majorTicks[:1]) and x:

@@ -1,4 +1,4 @@
-"""A figure of the runs against one label, with 95% intervals over the replicates."""
+"""A figure of the runs against one label, with 95% intervals."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -19,6 +19,7 @@ from learnsim_analysis.plots.sweeps.panels import (
     looks,
     name_of,
     of_case,
+    titled,
 )
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import shown
@@ -31,7 +32,7 @@ def lines(
 ) -> Figure:
     """The mean against a varied key, as lines with bands; or as dots with bars, where it has no order."""
     name = name_of(figure)
-    return _response(sweep, of_case(sweep.means(figure), case), ax, f"Mean {name}, with 95% intervals", name)
+    return _response(sweep, of_case(sweep.means(figure), case), ax, f"Mean {name}", name)
 
 
 def differences(
@@ -46,7 +47,7 @@ def differences(
     along = along or _contrast(sweep)
     table, first = sweep.differences(figure, along), sweep.points[along].iloc[0]
     reference = label(first) if along in ("case", "policy") else f"{label(along)} = {label(shown(first))}"
-    title = f"Paired difference from {reference}, with 95% intervals"
+    title = f"Paired difference from {reference}"
     return _response(sweep, of_case(table, case), ax, title, f"difference in {name_of(figure)}", along)
 
 
@@ -86,7 +87,7 @@ def _response(
         _draw(own, [(part[part.index.isin(rows.index)], look) for part, look in series], table[across])
         if along:
             (own.axhline if is_number(table[across]) else own.axvline)(0, color=INK, lw=0.6, zorder=1)
-    return _done(panels, title, table[across], name)
+    return _done(panels, titled(title, sweep, table), table[across], name)
 
 
 @styled()
@@ -102,7 +103,8 @@ def levels(sweep: Sweep, *, case: str | None = None, ax: Axes | None = None) -> 
             for level, table in means.items()
         ]
         _draw(own, series, points[across])
-    return _done(panels, "Mean error by level of importance, with 95% intervals", points[across], "error")
+    title = titled("Mean error by level", sweep, pd.concat(means.values()))
+    return _done(panels, title, points[across], "error")
 
 
 def _tall(table: pd.DataFrame, across: str, within: Sequence[str]) -> float:

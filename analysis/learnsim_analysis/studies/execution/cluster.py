@@ -7,7 +7,7 @@ from typing import Any
 
 from learnsim.errors import InputError
 from learnsim_analysis.studies.execution import work
-from learnsim_analysis.studies.execution.work import Order, Outcome
+from learnsim_analysis.studies.execution.work import Order, Reply
 from learnsim_analysis.studies.execution.workers import DIED, Finished, Workers
 from learnsim_analysis.studies.spec.fingerprints import software
 from learnsim_analysis.studies.spec.points import Progress
@@ -36,7 +36,7 @@ class Delivery(WorkerPlugin):  # type: ignore[misc]
         work.forget(self.name)
 
 
-def _perform(expected: dict[str, str], name: str, order: Order) -> Outcome:
+def _perform(expected: dict[str, str], name: str, order: Order) -> Reply:
     if others := [part for part, own in software().items() if own != expected.get(part)]:
         raise InputError(
             f"The worker {get_worker().address} differs from this machine in: {', '.join(others)}. "
@@ -69,11 +69,11 @@ class Cluster(Workers):
         except ImportError as error:
             raise InputError(f"Install learnsim on the scheduler and on every worker: {error}.") from None
         suspects = []
-        for order, outcome in self._stream(orders, self._width):
-            if outcome is DIED:
+        for order, reply in self._stream(orders, self._width):
+            if reply is DIED:
                 suspects.append(order)
             else:
-                yield order, outcome
+                yield order, reply
         # Dask also blames the runs that were only queued on a dying worker, so each gets a turn alone.
         yield from self._stream(suspects, lambda: 1)
 
@@ -81,7 +81,7 @@ class Cluster(Workers):
         return AHEAD * max(1, len(self._client.nthreads()))
 
     def _stream(self, orders: Iterable[Order], width: Callable[[], int]) -> Finished:
-        busy, most = dict[Future[Outcome], Order](), 0
+        busy, most = dict[Future[Reply], Order](), 0
 
         def finished() -> Finished:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:

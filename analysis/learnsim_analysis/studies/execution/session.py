@@ -1,27 +1,46 @@
 """Does the runs that a folder lacks."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from os.path import expanduser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypedDict
 
 from learnsim.errors import InputError
+from learnsim.results.json_files import write_json
 from learnsim.scenario.overrides import Document
 from learnsim_analysis.studies.execution.work import Order
 from learnsim_analysis.studies.execution.workers import Processes, Workers
-from learnsim_analysis.studies.spec.points import Plan, Point
-from learnsim_analysis.studies.store.folder import claimed, own_name
-from learnsim_analysis.studies.store.journal import Journal, open_journal
+from learnsim_analysis.studies.results.opening import open_sweep, write_results
+from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.spec.design import named_run
+from learnsim_analysis.studies.spec.modules import loaded_modules, module_hashes
+from learnsim_analysis.studies.spec.points import Point, PointMaker
+from learnsim_analysis.studies.store.folder import (
+    MODULES,
+    claimed,
+    own_folder,
+    read_modules,
+    replacing_tables,
+)
+from learnsim_analysis.studies.store.journal import JOURNAL, Journal, open_journal
+from learnsim_analysis.studies.store.manifest import MANIFEST, Manifest
+from learnsim_analysis.studies.store.tables import Runs
 
 MOST_JOBS = 1024
 
 
 class Where(TypedDict, total=False):
-    """Where the runs happen, and where their results go."""
+    """Where the runs happen, and where their results go.
+
+    >>> from learnsim_analysis.studies import sweep
+    >>> sweep("xor", replicates=1, **Where(jobs=0, out="here")).folder.name
+    'here'
+    """
 
     jobs: int | None
     """Worker processes. Default: one for each core. With 0 the runs happen in this process."""
@@ -33,48 +52,76 @@ class Where(TypedDict, total=False):
     """Without `out`, a folder in which the study gets a folder of its own: the same one each time."""
     command: Sequence[str]
     """The words of a command that repeats the study, to keep in the folder."""
+    on_failure: Callable[[str], object]
+    """Is told of each run that fails, at once: its setting, its seed and the error."""
 
 
 @dataclass
 class Session:
-    plan: Plan
+    maker: PointMaker
     where: Where
     folder: Path
     header: Document
     journal: Journal
     stack: ExitStack
     simulated: int = 0
+    seen: set[str] = field(default_factory=set)
+    """The modules that have been looked up."""
 
     @property
     def kept(self) -> bool:
         return bool(self.where.get("out") or self.where.get("under"))
 
-    def run(self, doing: str, points: Sequence[Point], seeds: Sequence[int], histories: bool) -> None:
-        distinct = {point.key: point for point in points}
+    def run(self, doing: str, runs: Runs, histories: bool) -> None:
+        distinct, seeds = {point.key: point for point in runs.points}, runs.seeds
         missing = sum(len(self.journal.missing(key, seeds, histories)) for key in distinct)
         if not missing:
             return
+        foreign = self.maker.has_foreign_code
+        self._note_modules(loaded_modules() if foreign else ())
         orders = (
-            Order(key, seed, point.labels["case"], point.changes, histories)
+            Order(key, seed, point.labels["case"], point.changes, histories, foreign)
             for key, point in distinct.items()
             for seed in self.journal.missing(key, seeds, histories)
         )
-        self.plan.progress(doing, 0, missing)
-        for done, (order, outcome) in enumerate(self._workers.run(orders), 1):
-            self.journal.add(order, outcome)
+        self.maker.progress(doing, 0, missing)
+        for done, (order, (outcome, modules)) in enumerate(self._workers.run(orders), 1):
+            self._note_modules(modules)
+            self.journal.add(order.key, order.seed, outcome)
             self.simulated += 1
-            self.plan.progress(doing, done, missing)
+            if outcome.status != "ok" and (tell := self.where.get("on_failure")):
+                tell(f"{named_run(distinct[order.key].labels, order.seed)}: {outcome.message}")
+            self.maker.progress(doing, done, missing)
+
+    def _note_modules(self, names: Collection[str]) -> None:
+        if new := {*names} - self.seen:
+            self.seen |= new
+            write_json(self.folder / MODULES, module_hashes(new) | read_modules(self.folder))
+
+    def finish(self, runs: Runs, trials: Runs | None = None, choices: list[Document] | None = None) -> Sweep:
+        """Do the runs that are reported, and write the tables."""
+        manifest = Manifest(self.header, runs, trials, choices)
+        manifest.write(self.folder)
+        self.run("Running", runs, runs.with_histories)
+        with replacing_tables(self.folder) as partial:
+            write_results(partial, self.journal, manifest)
+        (self.folder / MANIFEST).unlink()
+        result = open_sweep(self.folder)
+        result.simulated = self.simulated
+        if not self.kept:
+            result.detach()
+        return result
 
     def figures(self, point: Point, seeds: Sequence[int]) -> list[dict[str, float]]:
         return [json.loads(self.journal.outcome(point.key, seed).figures) for seed in seeds]
 
     @cached_property
     def _workers(self) -> Workers:
-        parcel, jobs = self.plan.parcel(), self.where.get("jobs")
+        parcel, jobs = self.maker.parcel(), self.where.get("jobs")
         if address := self.where.get("cluster"):
             from learnsim_analysis.studies.execution.cluster import Cluster
 
-            return self.stack.enter_context(closing(Cluster(parcel, address, self.plan.progress)))
+            return self.stack.enter_context(closing(Cluster(parcel, address, self.maker.progress)))
         return self.stack.enter_context(closing(Workers(parcel) if jobs == 0 else Processes(parcel, jobs)))
 
 
@@ -89,14 +136,16 @@ def check_where(where: Where) -> None:
 
 
 @contextmanager
-def open_session(plan: Plan, kind: str, where: Where) -> Iterator[Session]:
-    header = plan.header(kind) | ({"command": list(where["command"])} if "command" in where else {})
+def open_session(maker: PointMaker, kind: str, where: Where) -> Iterator[Session]:
+    header = maker.header(kind) | ({"command": list(where["command"])} if "command" in where else {})
     with ExitStack() as stack:
-        out, under = where.get("out"), where.get("under")
-        folder = Path(out or Path(under or stack.enter_context(TemporaryDirectory()), own_name(header)))
+        place = Path(
+            expanduser(where.get("out") or where.get("under") or stack.enter_context(TemporaryDirectory()))
+        )
+        folder = place if where.get("out") else own_folder(place, header)
         header = stack.enter_context(claimed(folder, header))
-        journal = stack.enter_context(open_journal(folder / "journal.sqlite"))
-        session = Session(plan, where, folder, header, journal, stack)
+        journal = stack.enter_context(open_journal(folder / JOURNAL))
+        session = Session(maker, where, folder, header, journal, stack)
         try:
             yield session
         except BaseException as error:

@@ -14,8 +14,8 @@ from learnsim.policies.settings import PolicySettings
 from learnsim.scenario.overrides import Document
 from learnsim_analysis.studies.execution.session import Session
 from learnsim_analysis.studies.spec.design import combinations
-from learnsim_analysis.studies.spec.points import Plan, Point
-from learnsim_analysis.studies.store.tables import write_runs
+from learnsim_analysis.studies.spec.points import Point, PointMaker
+from learnsim_analysis.studies.store.tables import Runs
 
 ROUNDS = (4, 5, 6, 7, 8)
 """The eighths of the budget that are spent by the end of each round."""
@@ -43,13 +43,15 @@ class Search:
     It tries the settings as given, then others spread evenly, and then the neighbours of the best so far.
     """
 
-    def __init__(self, plan: Plan, start: Point, settings: PolicySettings, budget: int) -> None:
-        self._plan, self._start, self._given = plan, start, dict(settings)
+    def __init__(self, maker: PointMaker, start: Point, settings: PolicySettings, budget: int) -> None:
+        self._maker, self._start, self._given = maker, start, dict(settings)
         choices = settings.choices().items()
         self._free = {key: list(own) for key, own in choices if own and f"policy.{key}" not in start.changes}
-        self._random = np.random.default_rng(plan.study.seed)
+        self._random = np.random.default_rng(maker.study.seed)
         draws = (
-            combinations(self._free, "sobol", DRAWS_PER_TRIAL * budget, plan.study.seed) if self._free else []
+            combinations(self._free, "sobol", DRAWS_PER_TRIAL * budget, maker.study.seed)
+            if self._free
+            else []
         )
         self._spread: Iterator[Document] = iter([{}, *draws])
         self._scores: dict[str, tuple[float, ...]] = {}
@@ -62,7 +64,7 @@ class Search:
         while len(self.trials) < count and (draw := next(draws, None)) is not None:
             changes = self._start.changes | {f"policy.{key}": own for key, own in draw.items()}
             with suppress(InputError):
-                trial, _ = self._plan.point(self._start.labels | {"settings": draw}, changes)
+                trial, _ = self._maker.point(self._start.labels | {"settings": draw}, changes)
                 self.trials.setdefault(trial.key, trial)
 
     def _neighbours(self, draw: Document) -> Iterable[Document]:
@@ -88,7 +90,7 @@ class Search:
 
     def best(self) -> Choice:
         trial = self.ranked()[0]
-        point, scenario = self._plan.point(self._start.labels, trial.changes)
+        point, scenario = self._maker.point(self._start.labels, trial.changes)
         return Choice(point, scenario.policy, len(self.trials), trial.labels["settings"])
 
 
@@ -100,14 +102,14 @@ def _distance(values: list[Any], current: Any, other: Any) -> int:
     return 1 + sum(low < value < high for value in values)
 
 
-def tune(session: Session, searches: Sequence[Search], budget: int, seeds: Sequence[int]) -> None:
+def tune(session: Session, searches: Sequence[Search], budget: int, seeds: Sequence[int]) -> Runs:
     """All the searches go through each round together, which keeps every worker busy."""
     trials: list[Point] = []
     for round, eighths in enumerate(ROUNDS, 1):
         for search in searches:
             search.extend(math.ceil(budget * eighths / ROUNDS[-1]))
         trials = [trial for search in searches for trial in search.trials.values()]
-        session.run(f"Tuning, round {round} of {len(ROUNDS)}", trials, seeds, histories=False)
+        session.run(f"Tuning, round {round} of {len(ROUNDS)}", Runs(trials, seeds), histories=False)
         for search in searches:
             search.score(session, seeds)
-    write_runs(session, "trials", trials, seeds)
+    return Runs(trials, seeds)

@@ -7,12 +7,16 @@ import pickle
 import signal
 import threading
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from learnsim_analysis.studies.spec.modules import loaded_modules
+from learnsim_analysis.studies.store.journal import Outcome
+
 if TYPE_CHECKING:
+    from learnsim.arrays import Doubles
     from learnsim.scenario.scenario import Scenario
 
 MOST_GOALS = 100
@@ -30,15 +34,13 @@ class Order(NamedTuple):
     case: str
     changes: dict[str, Any]
     with_history: bool
+    with_modules: bool
 
 
-class Outcome(NamedTuple):
-    status: str
-    message: str = ""
-    figures: str = "{}"
-    """As JSON."""
-    history: bytes | None = None
-    """Rows of little-endian float64, compressed."""
+class Reply(NamedTuple):
+    outcome: Outcome
+    modules: Collection[str] = ()
+    """Those that the worker has loaded, if the study has a plug-in."""
 
 
 def start_local(parent: int, name: str, parcel: bytes) -> None:
@@ -68,15 +70,16 @@ def forget(name: str) -> None:
     _scenario.cache_clear()
 
 
-def perform(name: str, order: Order) -> Outcome:
+def perform(name: str, order: Order) -> Reply:
     with _one_at_a_time:
         try:
-            return _simulated(_scenario(name, order.case, pickle.dumps(order.changes)), order)
+            outcome = _simulated(_scenario(name, order.case, pickle.dumps(order.changes)), order)
         except (Exception, SystemExit) as error:
             if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None  # Numba wraps an interrupt in an error of its own.
             message = f"{type(error).__name__}: {error}"[:2000]
-            return Outcome("failed", message.encode(errors="replace").decode())
+            outcome = Outcome("failed", message.encode(errors="replace").decode())
+        return Reply(outcome, loaded_modules() if order.with_modules else ())
 
 
 @lru_cache(maxsize=4)
@@ -99,16 +102,21 @@ def _scenario(name: str, case: str, changes: bytes) -> "Scenario":
 def _simulated(scenario: "Scenario", order: Order) -> Outcome:
     from learnsim.entity.model import Entity
     from learnsim.results.history import history
+    from learnsim_analysis.studies.execution.steps import error_steps
 
     entity = Entity(scenario, order.seed)
-    summary = dict(entity.result().summary)
+    run = entity.result()
+    summary = dict(run.summary)
     goals = summary.pop("goals")
     # In the singular, or `goals.NAME.uses` would be both a figure and a key that can be varied.
     figures = dict(_flat(summary | {"goal": goals if len(goals) <= MOST_GOALS else {}}))
-    course = (
-        zlib.compress(history(entity.recorder).astype("<f8").tobytes(), 1) if order.with_history else None
-    )
-    return Outcome("ok", "", json.dumps(figures, separators=(",", ":")), course)
+    course, steps = history(entity.recorder) if order.with_history else None, error_steps(scenario, run)
+    text = json.dumps(figures, separators=(",", ":"))
+    return Outcome("ok", "", text, _packed(course), _packed(steps), run.info["cpu"])
+
+
+def _packed(array: "Doubles | None") -> bytes | None:
+    return None if array is None else zlib.compress(array.astype("<f8").tobytes(), 1)
 
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:

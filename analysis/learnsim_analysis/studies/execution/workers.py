@@ -7,10 +7,13 @@ from typing import Any
 from uuid import uuid4
 
 from learnsim_analysis.studies.execution import work
-from learnsim_analysis.studies.execution.work import Order, Outcome
+from learnsim_analysis.studies.execution.work import Order, Reply
+from learnsim_analysis.studies.store.journal import Outcome
 
-Finished = Iterator[tuple[Order, Outcome]]
-DIED = Outcome("failed", "The worker died during this run. It may have run out of memory, or been killed.")
+Finished = Iterator[tuple[Order, Reply]]
+DIED = Reply(
+    Outcome("failed", "The worker died during this run. It may have run out of memory, or been killed.")
+)
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -52,7 +55,7 @@ class Processes(Workers):
         return executor
 
     def run(self, orders: Iterable[Order]) -> Finished:
-        idle, busy = list(self._executors), dict[Future[Outcome], tuple[Order, Any]]()
+        idle, busy = list(self._executors), dict[Future[Reply], tuple[Order, Any]]()
 
         def finished() -> Finished:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
@@ -68,7 +71,7 @@ class Processes(Workers):
         while busy:
             yield from finished()
 
-    def _submit(self, executor: Any, order: Order) -> tuple[Future[Outcome], Any]:
+    def _submit(self, executor: Any, order: Order) -> tuple[Future[Reply], Any]:
         try:
             return executor.submit(work.perform, self._name, order), executor
         except BrokenExecutor:

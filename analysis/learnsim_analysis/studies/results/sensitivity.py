@@ -1,33 +1,29 @@
 """Which of the varied keys matter: first-order Sobol indices."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from learnsim.errors import InputError
 from learnsim_analysis.studies.intervals import Estimate, estimate
 
-if TYPE_CHECKING:
-    from learnsim_analysis.studies.results.sweep import Sweep
-
 FEWEST_SAMPLES = 32
 
 
-def first_order(sweep: "Sweep", figure: str) -> pd.DataFrame:
-    if not sweep.varied:
-        raise InputError("Sensitivity indices need a sweep that varies something.")
-    values, fixed, tables = sweep.replicates(figure), sweep.unvaried, []
-    method = of_grid if sweep.info["design"] == "grid" else of_sample
-    for names, points in sweep.points.groupby(fixed, sort=False):
-        index, low, high = np.clip(method(points[sweep.varied], values.loc[points.index]), 0, 1)
+def first_order(points: pd.DataFrame, varied: list[str], values: pd.DataFrame, design: str) -> pd.DataFrame:
+    """`values` has a row for each point and a column for each seed."""
+    fixed, tables = [label for label in points.columns if label not in varied], []
+    method = of_grid if design == "grid" else of_sample
+    for names, own in points.groupby(fixed, sort=False):
+        index, low, high = np.clip(method(own[varied], values.loc[own.index]), 0, 1)
         labels = dict(zip(fixed, names, strict=True))
-        tables.append(pd.DataFrame(labels | {"key": sweep.varied, "index": index, "low": low, "high": high}))
+        tables.append(pd.DataFrame(labels | {"key": varied, "index": index, "low": low, "high": high}))
     return pd.concat(tables, ignore_index=True)
 
 
 def of_grid(points: pd.DataFrame, values: pd.DataFrame) -> Estimate:
     """A full grid gives the indices exactly, once for each seed; the interval is over the seeds."""
+    if (values := values.dropna(axis=1)).empty:
+        raise InputError("Sensitivity indices of a grid need a seed that has a result at every point.")
     whole = values.var(ddof=0)
     shares = [values.groupby(points[key]).transform("mean").var(ddof=0) / whole for key in points]
     return estimate(np.transpose(shares))

@@ -1,5 +1,6 @@
-"""A finished sweep."""
+"""The result of a sweep: its runs, and their means and differences."""
 
+import json
 import math
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,22 @@ import pandas as pd
 from learnsim.display import card
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.studies.intervals import estimate
+from learnsim_analysis.studies.results.blocks import SEEDS, TIME, TOO_SHORT, over_blocks
+from learnsim_analysis.studies.results.sensitivity import first_order
 from learnsim_analysis.studies.store.folder import read_header
-from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, read_parquet
+from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, STEPS, read_parquet
+from learnsim_analysis.text.wording import counted
+
+ERRORS = {"weighted_error": 0} | {f"levels.{level}.error": level for level in range(1, 6)}
+"""The figures that a run on a table also records over time, each with its level in `steps.parquet`."""
+COVERAGE = {
+    SEEDS: "Intervals are over the seeds, which draw the generated data and the chance in training.",
+    "same rows": "Intervals are over the seeds alone. On a table, they say nothing of other data.",
+    TIME: "Intervals are over blocks of the table's time, and over the seeds. They cover other data of the "
+    "same kind, but no change that the table does not show.",
+    TOO_SHORT: "Where the table is too short to tell, it has few scored times or an error that drifts "
+    "through most of it. The interval is then missing, or wide and still not sure.",
+}
 
 
 def jsonable(value: Any) -> Any:
@@ -26,7 +41,15 @@ def jsonable(value: Any) -> Any:
 
 
 class Sweep:
-    """`info` is what `sweep.json` holds. Tables are DataFrames, read when they are asked for."""
+    """`info` is what `sweep.json` holds. Tables are DataFrames, read when they are asked for.
+
+    >>> from learnsim_analysis.studies import sweep
+    >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+    >>> list(result.means("work"))
+    ['case', 'entity.speed', 'mean', 'low', 'high', 'runs', 'covers']
+    >>> result.differences(along="entity.speed")["mean"][0].item()
+    0.0
+    """
 
     def __init__(self, folder: Path) -> None:
         self.info, self._home = read_header(folder), folder.absolute()
@@ -38,20 +61,21 @@ class Sweep:
             raise InputError(f"{folder} has no runs.parquet yet. Give its command again to finish the sweep.")
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.info['name']!r}: {len(self.runs)} runs>"
+        waiting = f", {len(self.unfinished)} unfinished" if len(self.unfinished) else ""
+        return f"<{type(self).__name__} {self.info['name']!r}: {len(self.runs)} runs{waiting}>"
 
     def _repr_html_(self) -> str:
-        failed = f", of which {len(self.failed):,} failed" if len(self.failed) else ""
+        runs = self.losses or f"{len(self.runs):,} runs."
         return card(
             f"{type(self).__name__} {self.info['name']}",
             self.info["description"],
-            f"{len(self.runs):,} runs{failed}. low and high bound a 95% interval.",
+            f"{runs} low and high bound a 95% interval. {self.coverage}",
             points=({str(key): own for key, own in row.items()} for row in self.table.to_dict("records")),
         )
 
     def detach(self) -> None:
         """Read everything, so that the folder may go."""
-        _ = self.runs, self.histories
+        _ = self.runs, self.histories, self._steps
         self.folder = None
 
     @property
@@ -70,6 +94,11 @@ class Sweep:
         file = self._home / "histories.parquet"
         return read_parquet(file, HISTORY) if file.exists() else None
 
+    @cached_property
+    def _steps(self) -> pd.DataFrame | None:
+        file = self._home / "steps.parquet"
+        return read_parquet(file, STEPS) if file.exists() else None
+
     @property
     def moving(self) -> list[str]:
         """The labels that take more than one value."""
@@ -87,18 +116,60 @@ class Sweep:
     @property
     def levels(self) -> dict[int, str]:
         """The figure of error of each level that was scored."""
-        figures = {level: f"levels.{level}.error" for level in range(1, 6)}
-        return {level: own for level, own in figures.items() if own in self.runs and self.runs[own].count()}
+        return {
+            level: own
+            for own, level in ERRORS.items()
+            if level and own in self.runs and self.runs[own].count()
+        }
 
     @property
     def failed(self) -> pd.DataFrame:
-        return self.runs[self.runs["status"] != "ok"]
+        return self.runs[self.runs["status"] == "failed"]
+
+    @property
+    def unfinished(self) -> pd.DataFrame:
+        """The runs that an interrupted sweep has still to do."""
+        return self.runs[self.runs["status"] == "unfinished"]
+
+    @property
+    def losses(self) -> str:
+        """A sentence on the runs that have no result, if there are any."""
+        counts = {"failed": len(self.failed), "did not finish": len(self.unfinished)}
+        lost = " and ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        return lost and f"Of the {counted(len(self.runs), 'run')}, {lost}, and the figures leave those out."
+
+    @property
+    def coverage(self) -> str:
+        """What the intervals of `table` cover, in words."""
+        covers = set(self.table.loc[self.table["runs"] > 0, "covers"])
+        if (
+            SEEDS in covers
+            and self._steps is None
+            and '"kind": "table"' in json.dumps(self.info["scenarios"])
+        ):
+            covers = {"same rows"}
+        told = [
+            text for key, text in COVERAGE.items() if key in covers or (key == TIME and TOO_SHORT in covers)
+        ]
+        if self.runs["seed"].nunique() > 1:
+            return " ".join(told)
+        if self._steps is None:
+            return "One seed gives no interval, so any difference may be chance."
+        return " ".join([*told, "With one seed, they leave out part of the chance in training."])
+
+    def _lost(self) -> dict[str, Any]:
+        """How many runs of each point have no result."""
+        status = self.runs.set_index("point")["status"]
+        return {own: (status == own).groupby("point").sum() for own in ("failed", "unfinished")}
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each point's labels, its mean `weighted_error` with `low` and `high`, and its mean `work`."""
+        """Each point's labels, its mean `weighted_error` with `low` and `high`, and its mean `work`.
+
+        `covers` says what the interval covers. `failed` and `unfinished` count the runs that it lacks.
+        """
         table = self.means().rename(columns={"mean": "weighted_error"})
-        return table.assign(work=self.means("work")["mean"])
+        return table.assign(work=self.means("work")["mean"], **self._lost())
 
     @cached_property
     def points(self) -> pd.DataFrame:
@@ -114,25 +185,33 @@ class Sweep:
 
     def means(self, figure: str = "weighted_error") -> pd.DataFrame:
         """Each point's labels, and the `mean` of a figure over its `runs`, with `low` and `high` at 95%."""
-        return self._estimated(self.replicates(figure))
+        return self._estimated(figure)
 
     def differences(self, figure: str = "weighted_error", along: str = "case") -> pd.DataFrame:
         """As `means`, of the paired difference from the first case, or the first value of a varied key."""
         if along not in self.labels:
             raise InputError(f"The sweep does not vary {along!r}. {nearest(along, self.labels)}")
-        values, points = self.replicates(figure), self.points.assign(first=lambda own: own.index, all=0)
+        points = self.points.assign(first=lambda own: own.index, all=0)
         others = [label for label in ("all", *self.labels) if label != along]
-        first = points.groupby(others, dropna=False)["first"].transform("first")
-        return self._estimated(values - values.loc[first].to_numpy())
+        return self._estimated(figure, points.groupby(others, dropna=False)["first"].transform("first"))
 
-    def _estimated(self, values: pd.DataFrame) -> pd.DataFrame:
-        return self.points.assign(**estimate(values.to_numpy().T)._asdict(), runs=values.count(axis=1))
+    def _estimated(self, figure: str, less: "pd.Series[int] | None" = None) -> pd.DataFrame:
+        """`less` has for each point the one to subtract."""
+        values = self.replicates(figure)
+        if less is not None:
+            values -= values.loc[less].to_numpy()
+        table = self.points.assign(
+            **estimate(values.to_numpy().T)._asdict(), runs=values.count(axis=1), covers=SEEDS
+        )
+        if figure not in ERRORS or self._steps is None:
+            return table
+        return over_blocks(table, values, self._steps[self._steps["level"] == ERRORS[figure]], less)
 
     def sensitivity(self, figure: str = "weighted_error") -> pd.DataFrame:
         """For each case and varied `key`, the share of a figure's variance that the key explains alone."""
-        from learnsim_analysis.studies.results.sensitivity import first_order
-
-        return first_order(self, figure)
+        if not self.varied:
+            raise InputError("Sensitivity indices need a sweep that varies something.")
+        return first_order(self.points, self.varied, self.replicates(figure), self.info["design"])
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -146,4 +225,5 @@ class Sweep:
             "runs": len(self.runs),
             "simulated": self.simulated,
             "failed": len(self.failed),
+            "intervals": self.coverage,
         }

@@ -10,7 +10,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.scenario.overrides import plain
-from learnsim_analysis.studies.spec.settings import Axis, Range
+from learnsim_analysis.studies.spec.settings import BASE, Axis, Range
 
 SAMPLES = 64
 
@@ -24,6 +24,16 @@ def shown(value: Any) -> str:
     """As `spelt`, but a number is cut to six digits."""
     value = plain(value)
     return f"{value:g}" if isinstance(value, float) else spelt(value)
+
+
+def described(labels: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{key} = {shown(value)[:80]}" for key, value in labels.items())
+
+
+def named_run(labels: Mapping[Any, Any], seed: int) -> str:
+    return described(
+        {key: own for key, own in labels.items() if (key, own) != ("case", BASE)} | {"seed": seed}
+    )
 
 
 def size(axes: Mapping[str, Axis], design: str, samples: int | None) -> int:

@@ -1,4 +1,4 @@
-"""Hashes of all that a run's result depends on, but its seed."""
+"""Hashes of what a run's result depends on: its scenario, data and plug-ins, and the simulator."""
 
 import inspect
 import json
@@ -13,7 +13,6 @@ from uuid import uuid4
 import learnsim
 from learnsim.results.run import versions
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.studies.spec.modules import imported_by
 
 REGISTRIES = (
     "learnsim.policies.settings:POLICIES",
@@ -48,10 +47,10 @@ def fingerprint(scenario: Scenario) -> tuple[str, Additions]:
     for file, content in scenario.data_hashes.items():
         text = text.replace(json.dumps(file), json.dumps(content))
     added = _additions(text, scenario)
-    code = [(_code_of(entry), _imports_of(entry)) for entry in added.values()]
-    code += sorted(
-        (sha256(own).hexdigest(), imported_by(own)) for own in set(scenario.draft.plugins.code.values())
-    )
+    code = [
+        *map(_code_of, added.values()),
+        *sorted(sha256(own).hexdigest() for own in {*scenario.draft.plugins.code.values()}),
+    ]
     return digest([text, [*scenario.data_hashes.values()], code]), added
 
 
@@ -75,11 +74,3 @@ def _code_of(entry: Any) -> str:
         return digest(inspect.getsource(sys.modules[entry.__module__]))
     except (KeyError, OSError, TypeError):
         return uuid4().hex
-
-
-def _imports_of(entry: Any) -> dict[str, str]:
-    module = sys.modules.get(entry.__module__)
-    if spec := getattr(module, "__spec__", None):
-        return imported_by(f"import {spec.name}".encode())
-    script = Path(getattr(module, "__file__", ""))
-    return imported_by(script.read_bytes()) if script.is_file() else {}

@@ -1,71 +1,60 @@
-"""The code that a plug-in imports, for a change there changes its results too."""
+"""Hashes of the modules that were loaded. A change in what a plug-in imports changes its results too."""
 
-import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import distribution, packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 
-_KNOWN = sys.stdlib_module_names | {"learnsim", "learnsim_analysis"}
+_KNOWN = sys.stdlib_module_names | {"__main__", "learnsim", "learnsim_analysis", "learnsim_scenarios"}
 
 
-def imported_by(source: bytes, package: str = "") -> dict[str, str]:
-    """A hash of each of the user's modules that the source leads to, and of each installed library."""
-    hashes: dict[str, str] = {}
-    ahead = [(source, package)]
-    while ahead:
-        for name, spec in _modules(*ahead.pop()):
-            file, top = Path(spec.origin or ""), name.partition(".")[0]
-            if "site-packages" in file.parts or "dist-packages" in file.parts:
-                hashes[top] = _library(top)
-            elif name not in hashes and file.is_file():
-                hashes[name] = sha256(code := file.read_bytes()).hexdigest()
-                if file.suffix == ".py":
-                    ahead.append((code, spec.parent or ""))
-    return dict(sorted(hashes.items()))
+def loaded_modules() -> set[str]:
+    """The names of the user's own modules in this process, and of the installed libraries."""
+    names = set()
+    for name, module in sys.modules.copy().items():
+        if (top := name.partition(".")[0]) not in _KNOWN:
+            # Asking a lazy module for an attribute would load it.
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str):
+                names.add(top if _is_installed(file) else name)
+    return names
 
 
-def _modules(source: bytes, package: str) -> Iterator[tuple[str, ModuleSpec]]:
-    for name in _names(source, package):
-        try:
-            spec = find_spec(name)
-        except Exception:  # a name within a module; or a module that fails, which the runs will report
-            continue
-        if spec:
-            yield name, spec
+def module_hashes(names: Iterable[str]) -> dict[str, str]:
+    """Of the code that these names lead to now, without running it. One that leads nowhere is left out."""
+    hashes = {}
+    for name in sorted(names):
+        with suppress(OSError, ValueError):
+            if (spec := _spec(name)) and (file := spec.origin):
+                hashes[name] = (
+                    _library(name) if _is_installed(file) else sha256(Path(file).read_bytes()).hexdigest()
+                )
+    return hashes
 
 
-@cache
-def _names(source: bytes, package: str) -> set[str]:
-    """All that the import statements could mean, with the packages above."""
-    paths: list[list[str]] = []
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:
-        return set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            paths += [alias.name.split(".") for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            above = package.rsplit(".", node.level - 1)[0] if node.level else ""
-            paths += [f"{above}.{node.module or ''}.{alias.name}".split(".") for alias in node.names]
-    return {
-        ".".join(parts[: depth + 1])
-        for parts in ([part for part in path if part] for path in paths)
-        if parts[0] not in _KNOWN
-        for depth in range(len(parts))
-    }
+def _is_installed(file: str) -> bool:
+    return "site-packages" in file or "dist-packages" in file
+
+
+def _spec(name: str) -> ModuleSpec | None:
+    if "." not in name:
+        return find_spec(name)
+    package = _spec(name.rpartition(".")[0])
+    return package and PathFinder.find_spec(name, package.submodule_search_locations or [])
 
 
 @cache
 def _library(top: str) -> str:
     """By the hashes that were noted at its install: a package may be installed anew under one version."""
-    found = map(distribution, sorted(set(_distributions().get(top, ()))))
-    noted = [(own.version, [file.hash for file in own.files or () if file.suffix == ".py"]) for own in found]
+    noted = [
+        (own.version, [line for line in (own.read_text("RECORD") or "").splitlines() if ".py," in line])
+        for own in map(distribution, sorted(set(_distributions().get(top, ()))))
+    ]
     return sha256(repr(noted).encode()).hexdigest()
 
 

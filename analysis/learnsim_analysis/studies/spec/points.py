@@ -1,50 +1,47 @@
-"""Turns a study into points, and checks each before anything runs."""
+"""Turns a study into points, the settings that are run, and checks each before anything runs."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 from learnsim.errors import InputError
+from learnsim.scenario.data import Shelf
 from learnsim.scenario.overrides import Document
+from learnsim.scenario.resolving import resolve
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.studies.spec import design
 from learnsim_analysis.studies.spec.fingerprints import PLUGIN, Additions, digest, fingerprint, software
 from learnsim_analysis.studies.spec.settings import MOST_RUNS, Range
-from learnsim_analysis.studies.spec.study import Study, anchored
+from learnsim_analysis.studies.spec.study import Case, Study
 
 Progress = Callable[[str, int, int], object]
 """Is told what is being done, how many steps of that are done, and how many there are."""
 MOST_FAULTS = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Point:
+class Point(NamedTuple):
     labels: Document
     """Its cells in the table of runs: `case`, the varied keys, and so on."""
     changes: Document
-    """To its case's base scenario."""
+    """To its case's draft."""
     key: str
     """Equal keys give equal runs."""
 
 
-def described(labels: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {design.shown(value)[:80]}" for key, value in labels.items())
+class PointMaker:
+    """It notes the faults of the points that it makes, and the classes that they need."""
 
-
-class Plan:
     def __init__(self, study: Study, runs_per_setting: int, progress: Progress | None) -> None:
         self.study, self.progress = study, progress or (lambda *_: None)
         self.additions: Additions = {}
-        self._faults: dict[str, str] = {}
         own = study.settings
         runs = len(study.cases) * design.size(study.axes, own.design, own.samples) * runs_per_setting
         if runs > MOST_RUNS:
             count = f"{runs:,}" if runs < 10**18 else "that many"
             raise InputError(f"{study.label}: {count} runs are over the limit of {MOST_RUNS:,}.")
 
-    def settings(self) -> Iterator[tuple[str, Document]]:
+    def _settings(self) -> Iterator[tuple[str, Document]]:
         """Each case with each combination of the varied values."""
         study, own = self.study, self.study.settings
         whole = [
@@ -57,41 +54,51 @@ class Plan:
 
     def _whole(self, key: str, axis: Range) -> bool:
         """Whether a key refuses fractions. Only the scenario knows: 0 to 1 may be a share or a count."""
-        name, case = next(iter(self.study.cases.items()))
-        try:
-            case.base.with_(self.changes(name, {key: min(axis.from_, axis.to) // 1 + 0.5}))
-        except InputError as error:
-            return "whole number" in str(error)
+        study, half = self.study, {key: min(axis.from_, axis.to) // 1 + 0.5}
+        for case, kind in product(study.cases, study.kinds if key.startswith("policy.") else study.kinds[:1]):
+            try:
+                self._scenario(case, study.overrides(case, half, {"kind": kind}))
+            except InputError as error:
+                if "whole number" in str(error):
+                    return True
         return False
 
-    def changes(self, case: str, values: Mapping[str, Any]) -> Document:
-        return anchored({**self.study.cases[case].changes, **values}, self.study.folder)
+    def _scenario(self, case: str, changes: Document) -> Scenario:
+        own = self.study.cases[case]
+        return resolve(own.draft.with_(changes, None), Shelf(own.base.shelf.shared))
 
     def point(self, labels: Document, changes: Document) -> tuple[Point, Scenario]:
-        base = self.study.cases[labels["case"]].base
-        changes = _with_steady_speed(base, changes)
-        scenario = base.with_(changes)
+        changes = _with_steady_speed(self.study.cases[labels["case"]], changes)
+        scenario = self._scenario(labels["case"], changes)
         key, added = fingerprint(scenario)
         self.additions |= added
         return Point(labels, changes, key), scenario
 
-    def checked(self, labels: Document, changes: Document) -> tuple[Point, Scenario] | None:
-        """A point, or None with its faults kept for `stop`. A fault is told at the first point to have it."""
-        try:
-            return self.point(labels, changes)
-        except InputError as error:
-            shown = {key: own for key, own in labels.items() if key != "case" or self.study.settings.cases}
-            for line in str(error).splitlines():
-                fault = line.partition(" (override): ")[2] or line
-                self._faults.setdefault(fault, f"{self.study.label} ({described(shown)}): {fault}")
-        if len(self._faults) >= MOST_FAULTS:
-            self._faults[""] = "There may be more faults; mend these first."
-            self.stop()
-        return None
+    def checked(self, policies: Mapping[str, Document] | None = None) -> Iterator[tuple[Point, Scenario]]:
+        """Every point, with each of some policies. A fault is told at the first point to have it."""
+        faults: dict[str, str] = {}
+        for (case, values), name in ((own, name) for own in self._settings() for name in policies or [""]):
+            labels = {"case": case} | values | ({"policy": name} if policies else {})
+            try:
+                yield self.point(
+                    labels, self.study.overrides(case, values, policies[name] if policies else None)
+                )
+            except InputError as error:
+                shown = {
+                    key: own for key, own in labels.items() if key != "case" or self.study.settings.cases
+                }
+                for line in str(error).splitlines():
+                    fault = line.partition(" (override): ")[2] or line
+                    faults.setdefault(fault, f"{self.study.label} ({design.described(shown)}): {fault}")
+            if len(faults) >= MOST_FAULTS:
+                faults[""] = "There may be more faults; mend these first."
+                break
+        if faults:
+            raise InputError("\n".join(faults.values()))
 
-    def stop(self) -> None:
-        if self._faults:
-            raise InputError("\n".join(self._faults.values()))
+    @property
+    def has_foreign_code(self) -> bool:
+        return bool(self.additions) or any(case.draft.plugins.code for case in self.study.cases.values())
 
     def parcel(self) -> bytes:
         """All that a worker needs, once every point has been made: by then the shelves hold every table."""
@@ -100,14 +107,17 @@ class Plan:
         for module in {entry.__module__ for entry in self.additions.values()}:
             if module.startswith(PLUGIN):  # No worker can import it.
                 cloudpickle.register_pickle_by_value(sys.modules[module])
-        bases = {name: (case.base.draft, case.base.shelf.shared) for name, case in self.study.cases.items()}
+        bases = {name: (case.draft, case.base.shelf.shared) for name, case in self.study.cases.items()}
         return bytes(cloudpickle.dumps((bases, self.additions)))
 
     def header(self, kind: str) -> Document:
         """What `sweep.json` holds."""
-        study, cases = self.study, {}
-        for name, case in study.cases.items():
-            cases[name] = digest([fingerprint(case.base)[0], case.changes, study.held_back])
+        study = self.study
+        # A base scenario leaves out the keys of other kinds of policy.
+        shared = {key: own for key, own in study.sets.items() if key.startswith("policy.")}
+        cases = {
+            name: digest([fingerprint(own.base)[0], own.changes, shared]) for name, own in study.cases.items()
+        }
         return {
             "kind": kind,
             "name": study.name,
@@ -121,13 +131,13 @@ class Plan:
         }
 
 
-def _with_steady_speed(base: Scenario, changes: Document) -> Document:
+def _with_steady_speed(case: Case, changes: Document) -> Document:
     """Capacity moves only where it is asked to.
 
     The default speed follows the usage, so it is the base scenario's. `retraining_takes` follows the
     policy's `epochs`, so it is read with the base scenario's policy.
     """
-    entity = base.draft.with_(changes, None).document.get("entity", {})
+    base, entity = case.base, case.draft.with_(changes, None).document.get("entity", {})
     if not isinstance(entity, dict) or "speed" in entity:
         return changes
     if "retraining_takes" in entity:

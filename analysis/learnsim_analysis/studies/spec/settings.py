@@ -10,6 +10,8 @@ from learnsim.scenario.faults import Faults
 from learnsim.settings import Settings
 from learnsim.text import STRAY_BYTE
 
+BASE = "base"
+"""The one case of a study that names none."""
 MOST_RUNS = 1_000_000
 Count = Annotated[int, Field(ge=1, le=MOST_RUNS)]
 End = Annotated[float, Field(ge=-1e100, le=1e100)]
@@ -24,6 +26,11 @@ class Range(Settings):
     """How many values a grid takes, with both ends."""
     log: bool = False
     """Space the values by equal ratios."""
+
+    @property
+    def start(self) -> float:
+        """`from`, as a whole number if it is one: some keys take no other."""
+        return int(self.from_) if self.from_.is_integer() else self.from_
 
     @model_validator(mode="after")
     def _can_be_spanned(self) -> Self:

@@ -2,30 +2,36 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
+from functools import partial
+from itertools import chain
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learnsim.errors import InputError
-from learnsim.scenario.faults import Faults, Key
-from learnsim.scenario.files import locate, read_document, shipped_studies
-from learnsim.scenario.loading import load
-from learnsim.scenario.overrides import Document, plain
+from learnsim.errors import InputError, nearest
+from learnsim.policies.settings import POLICIES
+from learnsim.scenario.data import Shelf
+from learnsim.scenario.draft import Draft
+from learnsim.scenario.faults import Faults
+from learnsim.scenario.files import locate
+from learnsim.scenario.loading import read_draft, same_data
+from learnsim.scenario.overrides import Document, combined, plain, policy_keys
+from learnsim.scenario.resolving import resolve
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.studies.spec.settings import Axis, StudySettings, check_cases, flattened, read_axes
+from learnsim_analysis.studies.spec.files import StudySource, checked_settings, read_study_file
+from learnsim_analysis.studies.spec.settings import Axis, StudySettings, flattened
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Source = Scenario | str | Path | Mapping[str, Any]
-BASE = "base"
-"""The one case of a study that names none."""
-
 
 @dataclass(frozen=True)
 class Case:
-    base: Scenario
+    draft: Draft
+    """Its scenario as it was written."""
     changes: Document
+    base: Scenario
+    """With the study's overrides alone."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,10 @@ class Study:
     settings: StudySettings
     axes: dict[str, Axis]
     cases: dict[str, Case]
-    held_back: Document
-    """The overrides that were not laid on the base scenarios."""
+    sets: Document
+    """The overrides of every point."""
+    kinds: list[str]
+    """Of all the policies that it runs."""
 
     @property
     def seed(self) -> int:
@@ -49,100 +57,104 @@ class Study:
     def seeds(self, count: int, skip: int = 0) -> list[int]:
         return [(self.seed + skip + replicate) % 2**63 for replicate in range(count)]
 
+    def overrides(self, case: str, values: Mapping[str, Any], policy: Document | None = None) -> Document:
+        """Of one point, over its case's draft."""
+        own = self.cases[case]
+        layers = _layers(own.changes, values, policy, self.folder)
+        return combined(self.sets, *layers, kind=_kind(own.draft.document), among=self.kinds)
+
+
+def _layers(
+    changes: Document, values: Mapping[str, Any], policy: Document | None, folder: Path | None
+) -> list[Document]:
+    varied = ({key: value} for key, value in values.items())
+    return [*(anchored(own, folder) for own in (changes, *varied)), {"policy": policy} if policy else {}]
+
+
+def _kind(document: Document) -> str:
+    policy = document.get("policy")
+    return str(policy.get("kind", "importance")) if isinstance(policy, dict) else "importance"
+
 
 def anchored(changes: Mapping[str, Any], folder: Path | None) -> Document:
     """The data files that a study file names are beside it, wherever its scenario is."""
     return {
-        key: str(folder / value) if folder and key.endswith(".file") and isinstance(value, str) else value
-        for key, value in changes.items()
+        key: str(folder / expanduser(own))
+        if folder and key.endswith(".file") and isinstance(own, str)
+        else own
+        for key, own in changes.items()
     }
 
 
 def read_study(
-    source: Source,
+    source: StudySource,
     arguments: Mapping[str, Any],
-    overrides: Mapping[str, Any] | None,
-    tables: Mapping[str, "DataFrame"] | None,
-    plugins: Sequence[str | Path],
-    hold_back: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    tables: Mapping[str, "DataFrame"] | None = None,
+    plugins: Sequence[str | Path] = (),
+    policies: Sequence[Document] = (),
 ) -> Study:
-    """`arguments` go over the file's keys. Overrides of the table `hold_back` are left to the caller."""
-    path, written = _written(source)
+    """`arguments` go over the file's keys. `policies` are the tables of those that are compared."""
+    path, written = read_study_file(source)
     label = str(source) if isinstance(source, str | Path) else "study"
     folder = path.parent.absolute() if path else None
-    settings, axes, cases = _checked(written or {}, arguments, Faults(label, []))
-    changes = anchored(dict(flattened(settings.set)), folder) | dict(flattened(plain(overrides or {})))
-    held = {key: changes.pop(key) for key in list(changes) if key.partition(".")[0] == hold_back}
-    faults, bases = Faults(label, []), dict[str | None, Scenario]()
-
-    def load_base(name: str | None, key: Key) -> None:
+    faults = Faults(label, [])
+    settings, axes, cases = checked_settings(written or {}, arguments, faults)
+    sets = combined(anchored(dict(flattened(settings.set)), folder), dict(flattened(plain(overrides or {}))))
+    drafts = {}
+    for case, changes in cases.items():
+        key = ("cases", case, "scenario") if "scenario" in changes else ("scenario",)
         try:
-            if name is None and written is not None:
+            if not (name := changes.pop("scenario", None) or settings.scenario) and written is not None:
                 raise InputError("this key is needed")
-            own = source if name is None else locate(name, folder or Path())
-        except ValueError as error:
+            own = locate(name, folder or Path()) if name else source
+        except InputError as error:
             faults.add(key, str(error))
-            return
-        if isinstance(own, Scenario):
-            if plugins:
-                raise InputError("A loaded scenario has its plug-ins already. Give them to `load`.")
-            bases[name] = own.with_(changes, tables)
-        else:
-            bases[name] = load(own, changes, tables=tables, plugins=plugins)
-
-    named = {case: own.pop("scenario", None) for case, own in cases.items()}
-    for case, name in named.items():
-        if (name or settings.scenario) not in bases:
-            load_base(name or settings.scenario, ("cases", case, "scenario") if name else ("scenario",))
+            continue
+        if isinstance(own, Scenario) and plugins:
+            raise InputError("A loaded scenario has its plug-ins already. Give them to `load`.")
+        draft, hashes = (own.draft, {}) if isinstance(own, Scenario) else read_draft(own, plugins)
+        drafts[case] = draft.with_(None, tables), hashes
     faults.stop()
-    made = {case: Case(bases[name or settings.scenario], cases[case]) for case, name in named.items()}
-    title = path.stem if path else next(iter(bases.values())).name
-    return Study(title, label, folder, settings, axes, made, held)
+
+    fixed = [(_kind(drafts[case][0].document), combined(sets, own)) for case, own in cases.items()]
+    kinds = _kinds(label, fixed, axes, policies)
+    first = {key: own[0] if isinstance(own, list) else own.start for key, own in axes.items()}
+    parsed = source.shelf.shared if isinstance(source, Scenario) and not tables else {}
+    made = {}
+    for case, (draft, hashes) in drafts.items():
+        laid = partial(combined, sets, kind=_kind(draft.document), among=kinds)
+        try:
+            base = resolve(draft.with_(laid(), None), Shelf(parsed))
+        except (
+            InputError
+        ):  # The overrides may make sense only with what is varied, as `every` with `periodic`.
+            layers = _layers(cases[case], first, policies[0] if policies else None, folder)
+            base = resolve(draft.with_(laid(*layers), None), Shelf(parsed))
+        made[case] = Case(draft, cases[case], same_data(base, hashes))
+    name = path.stem if path else next(iter(made.values())).base.name
+    return Study(name, label, folder, settings, axes, made, sets, kinds)
 
 
-def _written(source: Source) -> tuple[Path | None, Document | None]:
-    """A study's file and its contents; neither if `source` is a scenario."""
-    path = None
-    if isinstance(source, Scenario):
-        return None, None
-    if isinstance(source, Mapping):
-        document = plain(source)
-    else:
-        shipped = shipped_studies().get(str(source))
-        path = shipped if shipped and not Path(source).is_file() else _located(source)
-        document = read_document(path)
-    telling = StudySettings.model_fields.keys() - {"description", "seed"}
-    is_study = document.keys() & telling and not document.keys() & {"format", "sources", "extends"}
-    return (path, document) if is_study else (None, None)
-
-
-def _located(source: str | Path) -> Path:
-    try:
-        return locate(source)
-    except InputError:
-        if close := get_close_matches(str(source), shipped_studies(), n=1, cutoff=0.75):
-            raise InputError(
-                f"{source}: there is no such file or study. Did you mean {close[0]!r}?"
-            ) from None
-        raise
-
-
-def _checked(
-    written: Document, arguments: Mapping[str, Any], faults: Faults
-) -> tuple[StudySettings, dict[str, Axis], dict[str, Document]]:
-    given = {key: plain(value) for key, value in arguments.items() if value is not None}
-    raw, axes = written | given, dict[str, Axis]()
-    settings = faults.validate(StudySettings, raw, ())
-    for own in (written, given):
-        if isinstance(vary := own.get("vary"), dict):
-            axes |= read_axes(vary, faults)
-    listed = raw["cases"].items() if isinstance(raw.get("cases"), dict) else ()
-    cases = {name: dict(flattened(own)) for name, own in listed if isinstance(own, dict)}
-    check_cases(cases, axes, faults)
-    if settings and settings.design == "grid" and settings.samples and "design" not in given:
-        faults.add(("samples",), 'a grid takes every combination. Give design = "latin" or "sobol"')
-    if settings and settings.design != "grid" and not (axes or faults):
-        faults.add(("vary",), f"a {settings.design} design needs a key to vary")
-    faults.stop()
-    assert settings
-    return settings, axes, cases or {BASE: {}}
+def _kinds(
+    label: str, fixed: list[tuple[str, Document]], axes: Mapping[str, Axis], policies: Sequence[Document]
+) -> list[str]:
+    """The kinds of policy that run. `fixed` has each case's own kind, and its overrides."""
+    listed = ((key, axis) for key in ("policy", "policy.kind") if isinstance(axis := axes.get(key), list))
+    varied = [combined({key: value}) for key, axis in listed for value in axis]
+    named = [own["kind"] for own in policies] or [
+        own["policy.kind"] for own in varied if "policy.kind" in own
+    ]
+    kinds = list(dict.fromkeys(map(str, named or (own.get("policy.kind") or kind for kind, own in fixed))))
+    known = {str(key[1]) for kind in kinds for key in policy_keys(kind)} - ({"kind"} if policies else set())
+    for kind in kinds:
+        if not policy_keys(kind):
+            raise InputError(f"{label}: policy.kind: there is no policy {kind!r}. {nearest(kind, POLICIES)}")
+    if policies or len(kinds) > 1:
+        for key in chain(axes, *varied, *(own for _, own in fixed)):
+            table, field = [*key.split("."), ""][:2]
+            if table == "policy" and field and field not in known:
+                raise InputError(
+                    f"{label}: {key}: none of the policies can take this key. {nearest(field, known)}"
+                )
+    return kinds

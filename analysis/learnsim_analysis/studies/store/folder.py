@@ -1,55 +1,64 @@
-"""A sweep's folder: whose it is, and that only one sweep writes to it."""
+"""A sweep's folder: whose it is, that only one sweep writes to it, and how its tables are replaced."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
+from os.path import expanduser
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 from learnsim.errors import InputError
-from learnsim.results.folder import check_free, file_name, whole_file
+from learnsim.results.folder import PARTIAL, check_free, file_name, system_errors
+from learnsim.results.json_files import read_json, write_json
 from learnsim.scenario.overrides import Document
 from learnsim_analysis.studies.spec.fingerprints import digest
+from learnsim_analysis.studies.spec.modules import module_hashes
 
 FORMAT = 1
-HEADER, CONTRASTS, LOCK = "sweep.json", "comparison.json", ".sweep.lock"
-SHAPES = {"kind": str, "name": str, "description": str, "design": str, "varied": list, "seed": int}
-SHAPES |= {"format": int, "cases": dict, "software": dict, "scenarios": dict}
+HEADER, CONTRASTS, MODULES, LOCK = "sweep.json", "comparison.json", "modules.json", ".sweep.lock"
+TABLES = "runs.parquet", "runs.csv", "histories.parquet", "steps.parquet", "trials.parquet", "trials.csv"
+SHAPE = {"kind": str, "name": str, "description": str, "design": str, "varied": [str], "seed": int}
+SHAPE |= {"cases": dict, "software": dict, "scenarios": dict}
 
 
 def is_sweep(folder: str | Path) -> bool:
-    return Path(folder, HEADER).is_file()
+    """Whether `sweep` or `compare` made this folder.
 
-
-def read_json(file: Path) -> Document:
-    try:
-        return dict(json.loads(file.read_bytes()))
-    except (OSError, ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{file} is damaged or missing ({type(error).__name__}: {error}).") from None
+    >>> is_sweep("no-such-folder")
+    False
+    """
+    return Path(expanduser(folder), HEADER).is_file()
 
 
 def read_header(folder: Path) -> Document:
     if not is_sweep(folder):
         raise InputError(f"{folder} is not a sweep folder: it has no {HEADER}.")
-    header = read_json(folder / HEADER)
-    if type(format := header.get("format")) is int and format > FORMAT:
-        raise InputError(f"{folder} has format {format}, and this learnsim reads {FORMAT}. Upgrade learnsim.")
-    if lost := [key for key, shape in SHAPES.items() if type(header.get(key)) is not shape]:
-        raise InputError(f"{folder / HEADER} is damaged: it has no sound {', '.join(lost)}.")
-    if not all(isinstance(key, str) for key in header["varied"]):
-        raise InputError(f"{folder / HEADER} is damaged: what it lists as varied are not keys.")
-    return header
+    return read_json(folder / HEADER, SHAPE, FORMAT)
 
 
-def write_json(file: Path, content: Any) -> None:
-    with whole_file(file) as draft:
-        draft.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+def read_modules(folder: Path) -> dict[str, str]:
+    """The hash of each module that was loaded beside a plug-in, when the folder's runs were done."""
+    return read_json(folder / MODULES, {}) if (folder / MODULES).exists() else {}
 
 
-def own_name(header: Document) -> str:
+def own_folder(under: Path, header: Document) -> Path:
     """The same study gets it again, with more values or replicates too. A changed one does not."""
     identity = [header[key] for key in ("design", "seed", "cases", "software")], sorted(header["varied"])
-    return f"{file_name(header['name'])}-{header['kind']}-{digest(identity)[:8]}"
+    name = f"{file_name(header['name'])}-{header['kind']}-{digest(identity)[:8]}"
+    folders = (under / (f"{name}-{number}" if number > 1 else name) for number in count(1))
+    return next(folder for folder in folders if not _changed_module(folder))
+
+
+@contextmanager
+def replacing_tables(folder: Path) -> Iterator[Path]:
+    """A hidden folder to write in. The old tables stay until all the new ones are written."""
+    with system_errors(folder), TemporaryDirectory(prefix=PARTIAL, dir=folder) as partial:
+        yield Path(partial)
+        # Old and new tables never stand together, wherever this is cut short.
+        for name in (*TABLES, CONTRASTS):
+            (folder / name).unlink(missing_ok=True)
+        for file in list(Path(partial).iterdir()):
+            file.replace(folder / file.name)
 
 
 @contextmanager
@@ -76,7 +85,7 @@ def claimed(folder: Path, header: Document) -> Iterator[Document]:
         if not is_sweep(folder):
             write_json(folder / HEADER, header)
         old = read_header(folder)
-        if difference := _difference(old, header):
+        if difference := _difference(old, header) or _changed_module(folder):
             raise InputError(f"{folder} holds other results: {difference}. Choose another folder.")
         yield header | {"cases": old["cases"] | header["cases"]}
     finally:
@@ -99,3 +108,9 @@ def _difference(old: Document, new: Document) -> str | None:
             where = f" of the case {case}" if len(old["cases"]) > 1 else ""
             return f"the scenario{where}, an override, a data file or a plug-in has changed since"
     return None
+
+
+def _changed_module(folder: Path) -> str | None:
+    old = read_modules(folder)
+    changed = [name for name, own in module_hashes(old).items() if own != old[name]]
+    return f"the module {changed[0]} has changed since" if changed else None

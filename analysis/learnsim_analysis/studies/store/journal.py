@@ -4,18 +4,32 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from learnsim.errors import InputError
-from learnsim_analysis.studies.execution.work import Order, Outcome
 
+JOURNAL = "journal.sqlite"
 SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;  -- so that the log needs no shared memory, which network disks lack
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS runs (
-    key TEXT, seed INTEGER, status TEXT, message TEXT, figures TEXT, history BLOB, PRIMARY KEY (key, seed)
+    key TEXT, seed INTEGER, status TEXT, message TEXT, figures TEXT, history BLOB, steps BLOB, cpu TEXT,
+    PRIMARY KEY (key, seed)
 );
 """
+
+
+class Outcome(NamedTuple):
+    status: str
+    """One of ok, failed and unfinished."""
+    message: str = ""
+    figures: str = "{}"
+    """As JSON."""
+    history: bytes | None = None
+    steps: bytes | None = None
+    """Of a run on a table, its errors over time. Both are rows of little-endian float64, compressed."""
+    cpu: str = ""
 
 
 class Journal:
@@ -23,9 +37,10 @@ class Journal:
         self._database = database
         database.executescript(SCHEMA)
 
-    def add(self, order: Order, outcome: Outcome) -> None:
-        row = order.key, order.seed, *outcome
-        self._database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
+    def add(self, key: str, seed: int, outcome: Outcome) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (key, seed, *outcome)
+        )
 
     def missing(self, key: str, seeds: Sequence[int], with_history: bool) -> list[int]:
         """A run that failed is tried again."""
@@ -34,8 +49,8 @@ class Journal:
         return [seed for seed in seeds if seed not in done]
 
     def outcome(self, key: str, seed: int) -> Outcome:
-        query = "SELECT status, message, figures, history FROM runs WHERE key = ? AND seed = ?"
-        return Outcome(*self._database.execute(query, (key, seed)).fetchone())
+        query = f"SELECT {', '.join(Outcome._fields)} FROM runs WHERE key = ? AND seed = ?"
+        return Outcome(*self._database.execute(query, (key, seed)).fetchone() or ["unfinished"])
 
 
 @contextmanager

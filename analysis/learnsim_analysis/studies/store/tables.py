@@ -4,26 +4,27 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.results.folder import whole_file
 from learnsim.results.tables import connect, literal_path
-from learnsim_analysis.studies.execution.session import Session
 from learnsim_analysis.studies.intervals import estimate
 from learnsim_analysis.studies.spec.design import spelt
 from learnsim_analysis.studies.spec.points import Point
-from learnsim_analysis.studies.store.folder import CONTRASTS, HEADER, write_json
+from learnsim_analysis.studies.store.journal import Journal
 
 COLUMNS = ("point", "seed", "status", "message", "weighted_error", "work")
 """Of every table of runs, after the labels. The other figures follow."""
 HISTORY = ("point", "time", "measure", "series", "mean", "low", "high")
+STEPS = ("point", "seed", "level", "time", "error", "scored")
+"""The sums of a stretch of a run on a table. Level 0 is all levels, weighted."""
 PART = 1000
 MOST_HISTORIES = 100
 """A sweep of more points keeps no histories: nobody could look at them all."""
@@ -31,19 +32,27 @@ FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""")
 """Where a spreadsheet may begin a cell, whichever separator it expects, and then read a formula."""
 
 
-def run_and_export(session: Session, points: Sequence[Point], seeds: Sequence[int]) -> None:
-    histories = len(points) <= MOST_HISTORIES
-    session.run("Running", points, seeds, histories)
-    # Old and new tables never stand together, wherever this is cut short.
-    for name in ("runs.parquet", "histories.parquet", CONTRASTS):
-        (session.folder / name).unlink(missing_ok=True)
-    write_json(session.folder / HEADER, session.header)
-    if histories and (parts := list(_histories(session, points, seeds))):
-        _write_parquet(parts, session.folder / "histories.parquet")
-    write_runs(session, "runs", points, seeds)
+class Runs(NamedTuple):
+    """Each point with each seed."""
+
+    points: Sequence[Point]
+    seeds: Sequence[int]
+
+    @property
+    def with_histories(self) -> bool:
+        return len(self.points) <= MOST_HISTORIES
 
 
-def write_runs(session: Session, name: str, points: Sequence[Point], seeds: Sequence[int]) -> None:
+def write_tables(folder: Path, journal: Journal, runs: Runs, trials: Runs | None) -> None:
+    _write_runs(folder / "runs", journal, *runs)
+    _write_parquet(_steps(journal, *runs), folder / "steps.parquet")
+    if runs.with_histories:
+        _write_parquet(_histories(journal, *runs), folder / "histories.parquet")
+    if trials:
+        _write_runs(folder / "trials", journal, *trials)
+
+
+def _write_runs(stem: Path, journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> None:
     """In the order of the design, however the runs finished."""
     labels = {key: _type_of({_kind(point.labels[key]) for point in points}) for key in points[0].labels}
 
@@ -51,11 +60,17 @@ def write_runs(session: Session, name: str, points: Sequence[Point], seeds: Sequ
         for number, point in enumerate(points):
             cells = {key: spelt(own) if labels[key] == "string" else own for key, own in point.labels.items()}
             for seed in seeds:
-                status, message, figures, _ = session.journal.outcome(point.key, seed)
-                run = {"point": number, "seed": seed, "status": status, "message": message}
-                yield cells | run | json.loads(figures)
+                own = journal.outcome(point.key, seed)
+                run = {
+                    "point": number,
+                    "seed": seed,
+                    "cpu": own.cpu,
+                    "status": own.status,
+                    "message": own.message,
+                }
+                yield cells | run | json.loads(own.figures)
 
-    kinds: dict[str, set[type]] = {key: set() for key in (*labels, *COLUMNS)}
+    kinds: dict[str, set[type]] = {key: set() for key in (*labels, *COLUMNS[:2], "cpu", *COLUMNS[2:])}
     for shape in dict.fromkeys((tuple(row), tuple(map(type, row.values()))) for row in rows()):
         for key, kind in zip(*shape, strict=True):
             kinds.setdefault(key, set()).add(kind)
@@ -66,8 +81,8 @@ def write_runs(session: Session, name: str, points: Sequence[Point], seeds: Sequ
         while part := list(islice(remaining, PART)):
             yield pd.DataFrame({key: pd.array([row.get(key) for row in part], types[key]) for key in types})
 
-    _write_csv(parts(), session.folder / f"{name}.csv")
-    _write_parquet(parts(), session.folder / f"{name}.parquet")
+    _write_csv(parts(), stem.with_suffix(".csv"))
+    _write_parquet(parts(), stem.with_suffix(".parquet"))
 
 
 def _kind(value: Any) -> type:
@@ -80,12 +95,29 @@ def _type_of(kinds: set[type]) -> Any:
     return "bool" if kinds == {bool} else "float64" if kinds <= {int, float} else "string"
 
 
-def _histories(session: Session, points: Sequence[Point], seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
+def _unpacked(packed: bytes) -> Doubles:
+    return np.frombuffer(zlib.decompress(packed), "<f8")
+
+
+def _steps(journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
+    def runs() -> Iterator[pd.DataFrame]:
+        for (number, point), seed in product(enumerate(points), seeds):
+            if packed := journal.outcome(point.key, seed).steps:
+                yield pd.DataFrame(
+                    dict(zip(STEPS, (number, seed, *_unpacked(packed).reshape(4, -1)), strict=True))
+                )
+
+    remaining = runs()
+    while part := list(islice(remaining, PART)):
+        yield pd.concat(part).astype({"level": int})
+
+
+def _histories(journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
     from learnsim.results.history import SERIES
 
     for number, point in enumerate(points):
-        packed = (session.journal.outcome(point.key, seed).history for seed in seeds)
-        found = estimate(np.frombuffer(zlib.decompress(own), "<f8") for own in packed if own)
+        packed = (journal.outcome(point.key, seed).history for seed in seeds)
+        found = estimate(map(_unpacked, filter(None, packed)))
         if found.mean.ndim:
             steps = len(found.mean) // (len(SERIES) + 1)
             measure, series = np.repeat(SERIES, steps, axis=0).T
@@ -98,7 +130,7 @@ def _as_text(text: str) -> str:
 
 
 def _write_csv(parts: Iterable[pd.DataFrame], file: Path) -> None:
-    with whole_file(file) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    with file.open("w", encoding="utf-8", newline="") as stream:
         for number, part in enumerate(parts):
             for column in map(str, part.select_dtypes("string").columns):
                 part[column] = part[column].map(_as_text)
@@ -108,13 +140,15 @@ def _write_csv(parts: Iterable[pd.DataFrame], file: Path) -> None:
 
 
 def _write_parquet(parts: Iterable[pd.DataFrame], file: Path) -> None:
-    with TemporaryDirectory() as folder, whole_file(file) as draft, connect() as database:
+    """No parts make no file."""
+    with TemporaryDirectory(dir=file.parent) as folder, connect() as database:
         names = []
         for number, part in enumerate(parts):
-            database.from_df(part).write_parquet(str(own := Path(folder, f"{number}.parquet")))
+            database.from_df(part).write_parquet(str(own := Path(folder, f"{number}.parquet").absolute()))
             names.append(literal_path(own))
-        whole = database.read_parquet(names, hive_partitioning=False)
-        whole.write_parquet(str(draft.absolute()), compression="zstd", row_group_size=2 * PART)
+        if names:
+            whole = database.read_parquet(names, hive_partitioning=False)
+            whole.write_parquet(str(file.absolute()), compression="zstd", row_group_size=2 * PART)
 
 
 def read_parquet(file: Path, needed: Iterable[str]) -> pd.DataFrame:

@@ -100,11 +100,11 @@ def test_a_killed_sweep_resumes_to_the_same_tables(cli, expected):
     with stuck_sweep(subprocess.DEVNULL) as (child, worker):
         rival = cli(*WORDS, "--jobs", 0)
         assert (rival.status, "Another sweep is writing" in rival.err) == (2, True)
+        assert len(open_sweep("out").unfinished) == 3
         child.send_signal(signal.SIGKILL)
         child.wait()
         wait_until(lambda: has_ended(worker))
-    with pytest.raises(learnsim.InputError, match="again to finish"):
-        open_sweep("out")
+    assert len(open_sweep("out").unfinished) == 3
     assert '"simulated": 3' in cli(*WORDS, "--jobs", 0, "--json").out
     assert untimed("out") == expected
 

@@ -7,20 +7,18 @@ import pytest
 import learnsim
 from learnsim.scenario.files import shipped_studies
 from learnsim_analysis.cli.studying import axes
-from learnsim_analysis.studies import sweep
-from learnsim_analysis.studies.results.sensitivity import of_grid, of_sample
-from learnsim_analysis.studies.spec.points import Plan
+from learnsim_analysis.studies import compare, sweep
+from learnsim_analysis.studies.spec.points import PointMaker
 from learnsim_analysis.studies.spec.study import read_study
 
 
-def planned(source, **keys):
+def points_of(source, **keys):
     """The points of a study, unrun."""
-    plan = Plan(read_study(source, keys, None, None, ()), 1, None)
-    return [plan.point({"case": case} | own, plan.changes(case, own)) for case, own in plan.settings()]
+    return list(PointMaker(read_study(source, keys), 1, None).checked())
 
 
 def values(key, source="tiny.toml", **keys):
-    return [point.labels[key] for point, _ in planned(source, **keys)]
+    return [point.labels[key] for point, _ in points_of(source, **keys)]
 
 
 def test_each_row_is_the_run_that_simulate_gives():
@@ -33,6 +31,38 @@ def test_each_row_is_the_run_that_simulate_gives():
         summary = learnsim.simulate(scenario, row["seed"]).summary
         assert (row["weighted_error"], row["work"]) == (summary["weighted_error"], summary["work"])
         assert row["levels.4.error"] == summary["levels"]["4"]["error"]
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"vary": {"policy.kind": ["importance", "periodic"]}},
+        {"vary": {"policy": [{"kind": "importance"}, {"kind": "periodic"}]}},
+        {"cases": {"ours": {}, "rival": {"policy.kind": "periodic"}}},
+        {"policies": ["importance", "periodic"]},
+    ],
+)
+def test_overrides_reach_every_policy_as_they_do_in_one_run(choice):
+    study = compare if "policies" in choice else sweep
+    sets = {"policy.epochs": 1, "policy.every": 5}
+    runs = study("tiny.toml", **choice, overrides=sets, replicates=1, jobs=0).runs
+    alone = [{"policy.epochs": 1}, {"policy.kind": "periodic"} | sets]
+    assert list(runs["work"]) == [
+        learnsim.simulate(learnsim.load("tiny.toml", own)).summary["work"] for own in alone
+    ]
+
+
+def test_an_override_may_make_sense_only_with_what_is_varied():
+    sets = {"sources.s.kind": "table", "sources.s.outputs": ["y"], "sources.s.at_end": "repeat"}
+    sets |= {"processes.p.inputs": ["x"], "policy.every": 50}
+    vary = {"policy.kind": ["periodic"], "sources.s.file": ["rows.csv"]}
+    ((_, scenario),) = points_of("tiny.toml", vary=vary, set=sets)
+    assert (scenario.policy.every, list(scenario.tables)) == (50, ["s"])
+
+
+def test_a_range_is_whole_for_a_key_of_a_later_policy():
+    vary = {"policy.kind": ["never", "online"], "policy.batch": {"from": 1, "to": 4, "steps": 3}}
+    assert values("policy.batch", vary=vary) == [1, 2, 4] * 2
 
 
 def test_histories_are_the_means_of_the_runs_own_tables():
@@ -61,7 +91,7 @@ def test_more_sobol_samples_keep_the_earlier_ones():
 
 def test_the_default_speed_does_not_follow_a_varied_usage():
     source = learnsim.load("tiny.toml", {"entity.speed": None})
-    points = planned(source, vary={"goals.g.usage.mean": [0.1, 5]})
+    points = points_of(source, vary={"goals.g.usage.mean": [0.1, 5]})
     assert {scenario.entity.speed for _, scenario in points} == {source.entity.speed}
 
 
@@ -72,7 +102,7 @@ def test_a_study_file_finds_its_files_beside_itself(monkeypatch):
     )
     Path("away").mkdir()
     monkeypatch.chdir("away")
-    assert len({point.key for point, _ in planned("../study.toml")}) == 2
+    assert len({point.key for point, _ in points_of("../study.toml")}) == 2
 
 
 def test_every_point_is_checked_before_anything_runs():
@@ -104,20 +134,5 @@ def test_a_shipped_study_opens_with_its_question_and_is_sound(name):
     opening = shipped_studies()[name].read_text().splitlines()[0]
     assert opening.startswith("description = ")
     assert opening.endswith('?"')
-    points = planned(name)
+    points = points_of(name)
     assert len({point.key for point, _ in points}) == len(points) > 1
-
-
-def ishigami(points):
-    x, y, z = points.to_numpy().T
-    return pd.DataFrame({1: np.sin(x) + 7 * np.sin(y) ** 2 + 0.1 * z**4 * np.sin(x)})
-
-
-def test_sensitivity_finds_the_analytic_indices_of_the_ishigami_function():
-    from scipy.stats import qmc
-
-    known = [0.3139, 0.4424, 0]
-    grid = pd.MultiIndex.from_product([(np.arange(30) + 0.5) / 15 * np.pi - np.pi] * 3).to_frame(index=False)
-    assert of_grid(grid, ishigami(grid)).mean == pytest.approx(known, abs=0.005)
-    sample = pd.DataFrame(np.pi * (2 * qmc.Sobol(3, rng=1).random(1024) - 1))
-    assert of_sample(sample, ishigami(sample)).mean == pytest.approx(known, abs=0.04)

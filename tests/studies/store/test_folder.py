@@ -1,21 +1,20 @@
 """Resuming, what a folder refuses, and what its files hold."""
 
 import csv
-import json
+import platform
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from learnsim import InputError
+from learnsim import InputError, simulate
 from learnsim_analysis.studies import open_sweep, sweep
 from learnsim_analysis.studies.spec.fingerprints import software
-from learnsim_analysis.studies.store import tables as export
+from learnsim_analysis.studies.store import tables
 from studies.tiny import PLUGIN, ROWS, untimed
-
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1" / "sweep"
 
 
 def run(speeds=(1e3, 1e5), replicates=2, **more):
@@ -38,7 +37,7 @@ def test_only_what_is_missing_is_run():
 
 
 def test_runs_that_kept_no_history_are_repeated_when_it_is_wanted(monkeypatch):
-    monkeypatch.setattr(export, "MOST_HISTORIES", 2)
+    monkeypatch.setattr(tables, "MOST_HISTORIES", 2)
     assert run((1e3, 1e4, 1e5)).histories is None
     assert untimed(run(replicates=3)) == untimed(run(replicates=3, out=None))
 
@@ -50,7 +49,7 @@ def test_tables_do_not_depend_on_the_size_of_their_parts(monkeypatch):
         return untimed(result), Path("out/runs.csv").read_bytes()
 
     whole = written()
-    monkeypatch.setattr(export, "PART", 2)
+    monkeypatch.setattr(tables, "PART", 2)
     assert written() == whole
 
 
@@ -72,26 +71,6 @@ def test_a_change_is_never_mixed_with_old_results(change, monkeypatch):
         run(out=old)
     assert run(out=None, under="runs").simulated == 4
     assert contents(old) == before
-
-
-def test_a_change_in_what_a_plug_in_imports_is_noticed(monkeypatch):
-    Path("toolbox").mkdir()
-    Path("toolbox/__init__.py").write_text("from .rates import RATE\n")
-    Path("toolbox/rates.py").write_text("import numpy\nfrom . import base\nRATE = base.UNIT\n")
-    Path("toolbox/base.py").write_text("UNIT = 1\n")
-    Path("toolbox/unused.py").write_text("")
-    Path("moody.py").write_text(PLUGIN + "def late():\n    import absent\n    from toolbox import RATE\n")
-    monkeypatch.syspath_prepend(Path.cwd())
-    run()
-    Path("toolbox/unused.py").write_text("UNIT = 3\n")
-    assert run().simulated == 0
-    with monkeypatch.context() as patched:
-        patched.setattr("learnsim_analysis.studies.spec.modules._library", lambda top: "upgraded")
-        with pytest.raises(InputError, match="holds other results"):
-            run()
-    Path("toolbox/base.py").write_text("UNIT = 2\n")
-    with pytest.raises(InputError, match="holds other results"):
-        run()
 
 
 def test_a_changed_file_among_the_varied_values_is_run_again():
@@ -143,37 +122,52 @@ def test_a_damaged_journal_is_named():
         run()
 
 
-def test_a_folder_of_format_1_opens(cli):
-    result = open_sweep(shutil.copytree(FORMAT_1, "old"))
-    written = pd.read_csv("old/runs.csv").groupby("entity.speed")["weighted_error"].mean()
-    assert list(result.table["weighted_error"]) == pytest.approx(list(written))
-    assert cli("plot", "old", "--format", "svg").status == 0
-    assert {"lines", "utilisation", "learning-types"} <= {file.stem for file in Path("old/plots").iterdir()}
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("writer", ["_write_csv", "_write_parquet"])
+def test_a_full_disk_keeps_the_old_tables_and_the_new_runs(writer, cli, monkeypatch):
+    import resource
+
+    def cramped(*arguments, write=getattr(tables, writer)):  # noqa: B008
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+        try:
+            write(*arguments)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    words = [
+        "compare",
+        "tiny.toml",
+        "--policies",
+        "never,periodic",
+        "--jobs",
+        0,
+        "--no-plots",
+        "--out",
+        "out",
+    ]
+    cli(*words, "--replicates", 2, "--tune", "--trials", 1)
+    before = contents()
+    with monkeypatch.context() as patched:
+        patched.setattr(tables, writer, cramped)
+        done = cli(*words, "--replicates", 3)
+    assert (done.status, "too large. The finished runs are kept in out" in done.err) == (1, True)
+    assert {name for name, own in contents().items() if own != before.get(name)} == {
+        "journal.sqlite",
+        "unfinished.json",
+    }
+    assert '"simulated": 0' in cli(*words, "--replicates", 3, "--json").out
+    assert not {"trials.csv", "unfinished.json"} & contents().keys()
 
 
-def with_header(**keys):
-    return lambda file: file.write_text(json.dumps(json.loads(file.read_text()) | keys))
+def test_every_run_names_its_type_of_cpu():
+    assert set(run().runs["cpu"]) == {simulate("tiny.toml").info["cpu"]} != {""}
+    assert set(run().runs["cpu"].str.split().str[0]) == {platform.machine()}
 
 
-def cut_short(file):
-    file.write_bytes(file.read_bytes()[:200])
-
-
-@pytest.mark.parametrize(
-    ("name", "harm", "message"),
-    [
-        ("sweep.json", with_header(format=2), "has format 2, and this learnsim reads 1. Upgrade"),
-        ("sweep.json", with_header(format="x", cases=3), "no sound format, cases"),
-        ("sweep.json", with_header(varied=[[]]), "are not keys"),
-        ("sweep.json", with_header(varied=["other"]), "runs.parquet is damaged: it has no other"),
-        ("sweep.json", with_header(kind="comparison"), "runs.parquet is damaged: it has no policy"),
-        ("sweep.json", cut_short, "sweep.json is damaged"),
-        ("runs.parquet", cut_short, "runs.parquet is damaged"),
-        ("runs.parquet", Path.unlink, "no runs.parquet yet"),
-        ("histories.parquet", cut_short, "histories.parquet is damaged"),
-    ],
-)
-def test_a_newer_or_damaged_folder_gets_a_message(name, harm, message, cli):
-    harm(Path(shutil.copytree(FORMAT_1, "old"), name))
-    done = cli("plot", "old")
-    assert (done.status, message in done.err) == (2, True), done.err
+def test_a_tilde_is_the_home_folder(monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(Path.cwd()))
+    Path("study.toml").write_text('scenario = "~/table.toml"\nset.sources.s.file = "~/rows.csv"')
+    sweep("~/study.toml", replicates=1, plugins=["~/moody.py"], jobs=0, out="~/out")
+    assert len(open_sweep("~/out").runs) == len(open_sweep("out").runs) == 1
