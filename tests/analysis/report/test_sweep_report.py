@@ -43,12 +43,15 @@ def test_a_verdict_claims_no_more_than_the_intervals_do(odd_scenario):
     policies = {"idle": "never", "same": "never", "busy": "round_robin"}
     many = compare(odd_scenario, policies, replicates=4, jobs=0, overrides={"duration": 260})
     assert many.table["high"][2] < 0
-    assert "same cannot be told from idle" in verdict(many)[2]
-    assert "busy erred less than idle" in verdict(many)[3]
+    told = " ".join(verdict(many))
+    assert all(
+        part in told
+        for part in ("best policy is busy", "same cannot be told from idle", "busy erred less than idle")
+    )
 
     once = verdict(compare(odd_scenario, policies, {"entity.speed": [1e4, 1e5]}, replicates=1, **QUICK))
-    assert "One seed gives no interval" in once[0]
-    assert "at 0 of the 2 settings, and more at 0" in once[-1]
+    assert "One seed gives no interval" in once[-1]
+    assert "at 0 of the 2 settings, and more at 0" in once[-2]
 
 
 def test_failed_runs_are_told_of(odd_scenario, tmp_path, monkeypatch):
