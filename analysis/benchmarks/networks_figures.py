@@ -32,7 +32,7 @@ def encoder(data, seeds):
 
 
 def xor(data, seeds):
-    x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], np.array([0, 1, 1, 0])
+    x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], np.array([0.0, 1.0, 1.0, 0.0])
     for escape, reference in (False, "167"), (True, "200"):
         rule = {"rule": "backprop", "rate": 0.5, "initial": 1, "within": 0.1, "epochs": 20_000}
         nets = [MLP(2, escape=escape, seed=seed, **SIGMOIDS, **rule) for seed in range(200)]
@@ -67,7 +67,7 @@ def early_stopping(data, seeds):
 def spirals(data, seeds):
     angle, radius = np.arange(97) * np.pi / 16, 6.5 * (104 - np.arange(97)) / 104
     arm = np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
-    x, y = np.vstack([arm, -arm]), np.repeat([1, 0], 97)
+    x, y = np.vstack([arm, -arm]), np.repeat([1.0, 0.0], 97)
     nets = [Cascade(40, scale=False, seed=seed).fit(x, y) for seed in seeds]
     solved = sum(np.abs(net.predict(x) - y).max() <= 0.4 for net in nets)
     yield "two spirals: solved", "all", f"{solved} of {len(nets)}"
@@ -85,7 +85,7 @@ def brain_damage(data, seeds):
     train, (x, y) = monks(data / "monks-1.train"), monks(data / "monks-1.test")
     nets = [MLP(3, escape=True, epochs=1000, seed=seed, **SIGMOIDS) for seed in seeds]
     nets = [net.fit(*train).prune(*train) for net in nets]
-    perfect = sum(np.array_equal(net.predict(x).round(), y) for net in nets)
+    perfect = sum(np.array_equal(net.predict(x), y) for net in nets)
     left = [np.count_nonzero(net.weights_) for net in nets]
     yield "MONK-1, pruned: weights of 58", "median 14", f"median {np.median(left):g}; {spread(left)}"
     yield "MONK-1, pruned: no test error", "", f"{perfect} of {len(nets)}"

@@ -1,17 +1,24 @@
 """What every network promises."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from learnsim import InputError, networks
 from learnsim.networks import LVQ, MLP, RBF, SOM, TDNN, Cascade, GProp, Hopfield, Perceptron, Rote
+from learnsim.networks.estimators.coding import Classes
 
 SUPERVISED = [
     MLP(epochs=100),
@@ -105,7 +112,7 @@ def test_predict_before_fit(net):
         net.predict(PATTERNS)
 
 
-@pytest.mark.parametrize(("value", "fault"), [(np.nan, "NaN"), (np.inf, "infinity"), ("low", "'low'")])
+@pytest.mark.parametrize(("value", "fault"), [(np.nan, "NaN"), (np.inf, "infinity")])
 def test_a_bad_value_is_located(net, data, value, fault):
     x = data[0].astype(object)
     x[7, 2] = value
@@ -115,12 +122,24 @@ def test_a_bad_value_is_located(net, data, value, fault):
         assert fault in str(error.value)
 
 
+def test_what_is_no_number_is_refused(net, data):
+    text = data[0].astype(object)
+    text[7, 2] = "low"
+    for x, fault in (
+        (text, "'low'"),
+        (data[0].astype("M8[D]"), "datetime"),
+        (np.ma.masked_greater(data[0], 0), "masked"),
+    ):
+        with pytest.raises(InputError, match=fault):
+            net.fit(x, data[1])
+
+
 def test_wrong_shapes(net, data):
     x, y = data
     for wrong in x[:, 0], x[None], x[:0], [[1, 1], [1]]:
-        with pytest.raises(InputError, match=r"shape|length"):
+        with pytest.raises(InputError, match=r"shape|length|dim 3"):
             net.fit(wrong, y)
-    with pytest.raises(InputError, match="fitted on 3 columns"):
+    with pytest.raises(InputError, match="expecting 3 features"):
         net.fit(x, y).predict(x[:, :2])
 
 
@@ -132,6 +151,7 @@ def test_wrong_targets_leave_the_network_as_it_was(supervised):
     assert np.array_equal(supervised.predict(X), answers)
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector")
 @pytest.mark.parametrize("form", [np.array, list, pd.Series, pd.Categorical, pd.DataFrame])
 def test_text_is_classes(supervised, form):
     assert supervised.fit(X, form(NAMES)).predict(X).tolist() == NAMES.tolist()
@@ -143,6 +163,45 @@ def test_whole_numbers_are_classes_on_request(supervised):
     assert np.array_equal(
         supervised.set_params(classify=None).fit(X, pd.Categorical(KINDS)).predict(X), KINDS
     )
+
+
+@pytest.mark.parametrize(
+    ("y", "classes"),
+    [
+        (KINDS, [0, 1, 2]),
+        (np.where(KINDS, 7, -3), [-3, 7]),
+        (np.arange(90) % 10, list(range(10))),
+        (np.arange(90) % 11, None),
+        (np.array([3, 10, 25, 40]), None),
+        (KINDS.astype(float), None),
+    ],
+)
+def test_a_few_repeated_integers_are_classes_by_default(y, classes):
+    net = MLP(epochs=1).fit(X[: len(y)], y)
+    assert net.classes_.tolist() == classes if classes else not hasattr(net, "classes_")
+    assert not hasattr(net.set_params(classify=False).fit(X[: len(y)], y), "classes_")
+
+
+def test_two_integers_are_learned_as_numbers_and_answered_as_classes():
+    y = np.where(KINDS, 7, -3)
+    classes, numbers = (MLP(epochs=4, classify=classify).fit(X, y) for classify in (None, False))
+    assert np.array_equal(classes.weights_, numbers.weights_)
+    assert np.array_equal(classes.predict(X), np.where(numbers.predict(X) > 2, 7, -3))
+
+
+def test_a_target_is_answered_exactly_until_it_varies():
+    net = MLP().fit(X, np.full(90, 0.3))
+    assert set(net.predict(X)) == {0.3}
+    assert len(set(net.partial_fit(X, 1.0 * KINDS).predict(X))) > 1
+
+
+@given(st.lists(st.floats(-5, 5), min_size=2, max_size=6))
+def test_probabilities_are_the_nearest_distribution_to_the_scores(scores):
+    [shares] = Classes(np.arange(len(scores)), (0, 1)).probabilities(np.array([scores]))
+    assert shares.min() >= 0
+    assert shares.sum() == pytest.approx(1)
+    away = scores - shares  # no corner of the simplex lies further this way than a projection does
+    assert away.max() <= away @ shares + 1e-9
 
 
 def test_numbers_come_back_in_their_own_units_and_shape(numeric):
@@ -180,6 +239,40 @@ def test_scikit_learn_takes_it(supervised):
     assert cross_val_score(make_pipeline(StandardScaler(), supervised), X, NAMES, cv=3).min() > 0.9
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("classify", [None, True, False])
+@pytest.mark.parametrize("name", sorted(set(networks.__all__) - {"Hopfield"}))
+def test_scikit_learns_own_checks(name, classify):
+    net = GProp(4, 2) if name == "GProp" else getattr(networks, name)()
+    if (name, classify) == ("LVQ", False):
+        pytest.skip("LVQ learns only classes")
+    check_estimator(net.set_params(classify=classify))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learns_own_checks_of_a_memory():
+    check_estimator(Hopfield(threshold=0.5))
+
+
+@pytest.mark.parametrize(
+    ("load", "scoring"),
+    [
+        (load_breast_cancer, "accuracy"),
+        (load_breast_cancer, "roc_auc"),
+        (load_iris, "accuracy"),
+        (load_iris, "roc_auc_ovr"),
+    ],
+)
+def test_cross_validation_scores_integer_classes(supervised, load, scoring):
+    """Always answering the commonest class would score 0.63 at most."""
+    assert cross_val_score(supervised, *load(return_X_y=True), scoring=scoring, cv=3).mean() > 0.75
+
+
+def test_a_simulation_does_not_import_scikit_learn():
+    code = "import sys, learnsim; learnsim.simulate(learnsim.load('xor')); sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_scikit_learn_scores_numbers_and_searches():
     search = GridSearchCV(MLP(), {"epochs": [0, 100]}, scoring="neg_mean_squared_error", error_score="raise")
     assert search.fit(X, NUMBERS).best_params_ == {"epochs": 100}
@@ -204,6 +297,7 @@ def test_scikit_learn_scores_numbers_and_searches():
         (SOM((3,)), "shape"),
         (RBF([[0, 0]]), "3 columns"),
         (LVQ(), "learns classes"),
+        (MLP(classify=True), "continuous"),
     ],
     ids=repr,
 )
@@ -211,6 +305,11 @@ def test_a_wrong_parameter_is_named(wrong, fault):
     with pytest.raises(InputError, match=fault):
         wrong.fit(X, NUMBERS)
     assert not wrong.__sklearn_is_fitted__()
+
+
+def test_an_unknown_parameter_is_named():
+    with pytest.raises(InputError, match="'epoch'"):
+        MLP().set_params(epoch=3)
 
 
 def test_numpy_numbers_serve_as_parameters():

@@ -10,7 +10,7 @@ from learnsim.networks.core.graph import FIRST, layered
 from learnsim.networks.training.evolution import Genome, crossed
 
 BITS, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], np.array([0, 1, 1, 0])
-SIGMOIDS = {"activation": "sigmoid", "output": "sigmoid", "scale": False}
+SIGMOIDS = {"activation": "sigmoid", "output": "sigmoid", "scale": False, "classify": False}
 
 
 def noisy_wave(count, seed):
@@ -99,7 +99,7 @@ def test_a_stream_of_single_records_is_learned_by_default():
 
 def test_a_step_neuron_refuses_a_third_value_later():
     with pytest.raises(InputError, match="rule='delta'"):
-        Perceptron().partial_fit(BITS, XOR).partial_fit(BITS, XOR / 2)
+        Perceptron().partial_fit(BITS, 1.0 * XOR).partial_fit(BITS, XOR / 2)
 
 
 def test_noise_leaves_the_local_minima_of_xor():
@@ -123,7 +123,7 @@ def test_early_stopping_beats_training_to_the_end():
     stopped = MLP(30, decay=0, epochs=2000).fit(*train, validation=validation)
     assert stopped.epochs_ < 500
     assert stopped.score(*test) > MLP(30, decay=0, epochs=2000).fit(*train).score(*test) + 0.1
-    with pytest.raises(InputError, match=r"In validation: .* 3 columns"):
+    with pytest.raises(InputError, match=r"In validation: .* 3 features"):
         stopped.fit(*train, validation=(BITS, XOR))
 
 
@@ -153,7 +153,7 @@ def test_pruning_keeps_every_class_right():
 def test_cascade_solves_two_spirals_with_about_fifteen_neurons():
     angle, radius = np.arange(97) * np.pi / 16, 6.5 * (104 - np.arange(97)) / 104
     arm = np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
-    x, y = np.vstack([arm, -arm]), np.repeat([1, 0], 97)
+    x, y = np.vstack([arm, -arm]), np.repeat([1.0, 0.0], 97)
     nets = [Cascade(scale=False, seed=seed).fit(x, y) for seed in range(10)]
     assert all(np.abs(net.predict(x) - y).max() <= 0.4001 for net in nets)
     assert np.mean([net.graph_.hidden for net in nets]) == pytest.approx(15.2, abs=2)

@@ -143,6 +143,11 @@ def test_neurons_that_swing_together_stop():
     assert Hopfield().fit([[1, -1]]).recall([1, 1], together=True).tolist() == [1, 1]
 
 
+def test_a_threshold_turns_grey_levels_into_patterns():
+    stored = patterns(3, 100) > 0
+    assert np.array_equal(Hopfield(threshold=128).fit(255 * stored).recall(40 + 150 * stored), stored)
+
+
 def test_patterns_have_two_values():
     for wrong in [[0, 255]], [[-1, 0, 1]]:
         with pytest.raises(InputError, match="only −1 and 1, or only 0 and 1"):

@@ -7,7 +7,7 @@ from learnsim.networks.core.simd import Lanes, fma, if_above, like
 LINEAR, TANH, SIGMOID, STEP, SIGN = range(5)
 ACTIVATIONS = {"linear": LINEAR, "tanh": TANH, "sigmoid": SIGMOID, "step": STEP, "sign": SIGN}
 
-_TIE = 1e-6  # a sum at the threshold fires, on whichever side rounding has left it
+TIE = 1e-6  # a sum at the threshold fires, on whichever side rounding has left it
 
 
 @inlined
@@ -24,7 +24,7 @@ def activate(kind: int, net: Lanes) -> Lanes:
         return tanh(net)
     if kind == SIGMOID:
         return fma(tanh(net * 0.5), 0.5, 0.5)
-    return if_above(-_TIE, net, 0.0 if kind == STEP else -1.0, 1.0)
+    return if_above(-TIE, net, 0.0 if kind == STEP else -1.0, 1.0)
 
 
 @inlined

@@ -8,16 +8,26 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
 
-from learnsim.arrays import Floats
+from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
-from learnsim.networks.estimators import validation as inputs
+from learnsim.networks.estimators.checked import Checked
 from learnsim.networks.estimators.coding import Classes, Numbers, Scaling, Span
-from learnsim.networks.estimators.parameters import Parameters
+from learnsim.networks.estimators.validation import (
+    are_classes,
+    as_input_error,
+    finite,
+    integer_labels,
+    targets,
+)
 
 _CHUNK = 4096  # rows answered at a time, so that what lies between the steps stays in the cache
 _THREADED_SIZE, _THREADED_WORK = 1000, 10**8  # with less, threads mostly wait for each other
-_FAR_OFF = 20  # spreads
+_FAR_OFF = 20  # standard deviations
 _MOST_BATCHES = 1000  # of targets, before those that are alike are merged
 
 
@@ -27,11 +37,12 @@ class Records(NamedTuple):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Estimator(Parameters, ABC):
+class Estimator(Checked, ABC):
     scale: bool = True
     """Standardise the signals, and fit numeric targets to the outputs' range."""
     classify: bool | None = None
-    """Whether y holds classes. By default text, truth values and pandas categories do."""
+    """Whether y holds classes. By default text, truth values and pandas categories do, and so do
+    integers that take two to ten different values, with at least twice as many rows."""
 
     def fit(self, x: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Learn afresh."""
@@ -48,18 +59,30 @@ class Estimator(Parameters, ABC):
         return self
 
     def predict(self, x: ArrayLike) -> NDArray[Any]:
-        return self._in_chunks(x, lambda signals: self._coding.decode(self._outputs(signals)))
+        return self._in_chunks(x, lambda signals: self._coding.decode(self._evidence(signals)))
+
+    def _classifies(self) -> bool:
+        """Until it has seen y it counts as a classifier, so that folds of sorted classes are stratified."""
+        return isinstance(self._coding, Classes) if hasattr(self, "_coding") else self.classify is not False
+
+    @available_if(_classifies)  # type: ignore[untyped-decorator]
+    def decision_function(self, x: ArrayLike) -> Doubles:
+        """A score for each class. Of two classes, the second's score less the first's."""
+        scores = self._in_chunks(x, lambda signals: self._classes.scores(self._evidence(signals)))
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    @available_if(_classifies)  # type: ignore[untyped-decorator]
+    def predict_proba(self, x: ArrayLike) -> Doubles:
+        """The scores, shifted and cut off so that each row sums to 1. They are not calibrated."""
+        return self._in_chunks(x, lambda signals: self._classes.probabilities(self._evidence(signals)))
 
     def score(self, x: ArrayLike, y: ArrayLike) -> float:
         """The share of classes that are right; for numbers R², averaged over the outputs."""
         answers = self.predict(x)
-        truths = inputs.targets(y, len(answers))
-        if isinstance(self._coding, Classes):
-            return float(np.mean(answers == inputs.labels(truths)))
-        self._coding.encode(truths)
-        truths = truths.astype(np.float64).reshape(answers.shape)
-        missed, varied = np.mean((answers - truths) ** 2, axis=0), truths.var(axis=0)
-        return float(np.mean(np.where(varied > 0, 1 - missed / np.where(varied > 0, varied, 1), missed == 0)))
+        with as_input_error():
+            return float(
+                (accuracy_score if self._classifies() else r2_score)(targets(y, len(answers)), answers)
+            )
 
     def outputs(self, x: ArrayLike) -> Floats:
         """The values of the output neurons, as records × neurons."""
@@ -67,14 +90,18 @@ class Estimator(Parameters, ABC):
 
     def recognises(self, x: ArrayLike, within: float = 0.25) -> NDArray[np.bool_]:
         """For each record, whether all outputs lie `within` this of some target that was trained on."""
-        from scipy.spatial import KDTree
-
         outputs = self.outputs(x)
         return KDTree(self._targets_seen()).query(outputs, p=np.inf)[0] <= within  # type: ignore[no-any-return]
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return self._coding.names  # type: ignore[union-attr]
+        return self._classes.names
+
+    @property
+    def _classes(self) -> Classes:
+        if not isinstance(self._coding, Classes):
+            raise AttributeError("This network learned numbers. For classes, say classify=True.")
+        return self._coding
 
     @property
     @abstractmethod
@@ -94,6 +121,10 @@ class Estimator(Parameters, ABC):
     @abstractmethod
     def _outputs(self, signals: Floats) -> Floats: ...
 
+    def _evidence(self, signals: Floats) -> NDArray[Any]:
+        """What an answer is read from."""
+        return self._outputs(signals)
+
     def _span(self, y: NDArray[Any], classes: bool) -> Span | None:
         """What the output neurons can reach, if they are bounded."""
         return None
@@ -105,23 +136,15 @@ class Estimator(Parameters, ABC):
         y: ArrayLike | None,
         classes: ArrayLike | None = None,
     ) -> Self:
-        """A fit that fails leaves the network as it was."""
-        self._check_parameters()
-        before = dict(vars(self))
-        try:
-            rows = inputs.table(x)
-            inputs.finite(x, "x")
-            self.n_features_in_, self._names = rows.shape[1], inputs.column_names(x)
+        with self._unchanged_on_failure():
+            rows = self._first_table(x)
             self._scaling = Scaling.standard(rows) if self.scale else Scaling.none(rows.shape[1])
-            self._coding = self._code(y, len(rows), classes)
+            self._coding: Numbers | Classes = self._code(y, len(rows), classes)
             self._rng, self.work_ = np.random.default_rng(self.seed), 0.0
             self._seen: list[Floats] = []
             records = self._records(x, y)
             self._start(records)
             learn(records)
-        except BaseException:
-            self.__dict__ = before
-            raise
         return self
 
     def _check_scaling(self, records: Records) -> None:
@@ -137,12 +160,15 @@ class Estimator(Parameters, ABC):
                 )
 
     def _code(self, y: ArrayLike | None, count: int, classes: ArrayLike | None) -> Numbers | Classes:
-        array = inputs.targets(y, count)
+        array = targets(y, count)
         if classes is not None:
             return Classes.of(np.asarray(classes), self._span(array, True))
-        if inputs.are_classes(y) if self.classify is None else self.classify:
+        guessed = integer_labels(array) if self.classify is None else 0
+        if guessed > 2 or (are_classes(y) if self.classify is None else self.classify):
             return Classes.of(array, self._span(array, True))
-        return Numbers.of(array, self.scale, self._span(array, False))
+        return (Classes.of_two_integers if guessed else Numbers.of)(
+            array, self.scale, self._span(array, False)
+        )
 
     def _records(self, x: ArrayLike, y: ArrayLike | None) -> Records:
         """Records to train on. Their targets are noted, for `recognises`."""
@@ -157,7 +183,7 @@ class Estimator(Parameters, ABC):
 
     def _coded(self, x: ArrayLike, y: ArrayLike | None) -> Records:
         signals = self._signals(x)
-        return Records(signals, self._coding.encode(inputs.targets(y, len(signals))))
+        return Records(signals, self._coding.encode(targets(y, len(signals))))
 
     def _signals(self, x: ArrayLike) -> Floats:
         signals = self._in_chunks(x, lambda signals: signals, threads=False)
@@ -168,13 +194,11 @@ class Estimator(Parameters, ABC):
     def _in_chunks(
         self, x: ArrayLike, answer: Callable[[Floats], NDArray[Any]], threads: bool = True
     ) -> NDArray[Any]:
-        self._require_fitted()
-        x = inputs.in_order(x, self._names)
-        rows = inputs.table(x, self.n_features_in_)
+        rows = self._table(x := self._in_order(x))
 
         def answered(start: int) -> NDArray[Any]:
             if (signals := self._scaling.apply(rows[start : start + _CHUNK])) is None:
-                inputs.finite(x, "x")
+                finite(x, "x")
                 raise InputError("x has a number that is too large.")
             return answer(signals)
 
@@ -198,12 +222,13 @@ class Estimator(Parameters, ABC):
         return answers
 
     def __sklearn_tags__(self) -> Any:
-        """Until it has seen y it counts as a classifier, so that folds of sorted classes are stratified."""
-        from sklearn.utils import ClassifierTags, RegressorTags
-
         tags = super().__sklearn_tags__()
-        if isinstance(self._coding, Classes) if self.__sklearn_is_fitted__() else self.classify is not False:
+        tags.target_tags.required = True
+        if self._classifies():
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         else:
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+            tags.target_tags.multi_output = True
+        # Left to tell the kind of y itself, it takes continuous targets, which a classifier would refuse.
+        tags.no_validation = self.classify is None
         return tags

@@ -22,8 +22,7 @@ from learnsim.networks.estimators.feedforward import (
     respond,
     squared_error,
 )
-from learnsim.networks.estimators.parameters import Amount, Count
-from learnsim.networks.estimators.validation import two_valued
+from learnsim.networks.estimators.validation import Amount, Count, two_valued
 from learnsim.networks.rules.correlation import POOL, best_candidate
 from learnsim.networks.rules.gradient import QUICKPROP, Patience, Rule
 from learnsim.networks.training.loop import SOLVED, Training, batch_of
@@ -36,6 +35,13 @@ class Cascade(Validated):
     """Each hidden neuron reads the inputs and all earlier ones. Only the outputs' weights are ever retrained.
 
     The paper's hidden neuron, a sigmoid of ± 0.5, is tanh(sum / 2) / 2. The graph holds it as a tanh.
+
+    Examples:
+        >>> bits = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> Cascade().fit(bits, [0, 0, 0, 1]).graph_.hidden  # a straight line will do for AND
+        0
+        >>> Cascade().fit(bits, [0, 1, 1, 0]).predict(bits).tolist()
+        [0, 1, 1, 0]
     """
 
     max_neurons: Annotated[int, Field(ge=0, le=1000)] = 25

@@ -1,14 +1,19 @@
 """From the data's own units and classes to the values of neurons, and back."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
 
 from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
 from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.networks.estimators import validation as inputs
+from learnsim.networks.estimators.validation import (
+    finite,
+    labels,
+)
 
 Span = tuple[float, float]
 """The lowest and highest value of an output neuron."""
@@ -40,6 +45,8 @@ def _unscale(scaled: Floats, centre: Doubles, spread: Doubles, rows: Doubles) ->
 
 
 class Scaling(NamedTuple):
+    """scikit-learn fits it. Kernels apply it, for `transform` takes far longer than a small network."""
+
     centre: Doubles
     spread: Doubles
 
@@ -50,10 +57,8 @@ class Scaling(NamedTuple):
     @classmethod
     def standard(cls, rows: NDArray[Any]) -> "Scaling":
         """To mean 0 and spread 1. A constant column is only moved."""
-        rows = np.ascontiguousarray(rows, np.float64)  # the order of a sum must not depend on the layout
-        centre = rows.mean(axis=0)
-        spread = (rows - centre).std(axis=0)
-        return cls(centre, np.where(spread > 1e-14 * np.abs(centre), spread, 1.0))
+        fitted = StandardScaler().fit(np.ascontiguousarray(rows, float))  # so no sum depends on the layout
+        return cls(fitted.mean_, fitted.scale_)
 
     @classmethod
     def onto(cls, rows: NDArray[Any], span: Span) -> "Scaling":
@@ -66,10 +71,8 @@ class Scaling(NamedTuple):
         """None if a value is not finite."""
         scaled, several = np.empty(rows.shape, np.float32), min(len(rows), 1024 // len(self.centre)) // 8
         centre, spread = np.array(self)[:, None].repeat(several, 1).reshape(2, -1) if several > 1 else self
-        finite = _scale(
-            rows.astype(np.float64, order="C", copy=False).ravel(), centre, spread, scaled.ravel()
-        )
-        return scaled if finite else None
+        sound = _scale(rows.astype(np.float64, order="C", copy=False).ravel(), centre, spread, scaled.ravel())
+        return scaled if sound else None
 
     def undo(self, scaled: NDArray[Any]) -> Doubles:
         rows = np.empty(scaled.shape)
@@ -77,18 +80,22 @@ class Scaling(NamedTuple):
         return rows
 
 
-class Numbers(NamedTuple):
+@dataclass
+class Numbers:
     """An output neuron for each column of y."""
 
     scaling: Scaling
     shape: tuple[int, ...]
     """Of one record's target."""
+    constant: Doubles | None = None
+    """While the target has never varied, it is the answer."""
 
     @classmethod
     def of(cls, y: NDArray[Any], scale: bool, span: Span | None) -> "Numbers":
-        rows = inputs.finite(y, "y").reshape(len(y), -1)
+        rows = finite(y, "y").reshape(len(y), -1)
         if scale:
-            return cls(Scaling.onto(rows, span) if span else Scaling.standard(rows), y.shape[1:])
+            scaling = Scaling.onto(rows, span) if span else Scaling.standard(rows)
+            return cls(scaling, y.shape[1:], rows[0].astype(float))
         if span and not span[0] <= rows.min() <= rows.max() <= span[1]:
             raise InputError(
                 f"The outputs reach only from {span[0]} to {span[1]}, and y goes beyond. Scale it."
@@ -96,45 +103,60 @@ class Numbers(NamedTuple):
         return cls(Scaling.none(rows.shape[1]), y.shape[1:])
 
     def encode(self, y: NDArray[Any]) -> Floats:
-        rows = inputs.finite(y, "y").reshape(len(y), -1)
-        if rows.shape[1] != len(self.scaling.centre):
-            raise InputError(
-                f"y has shape {y.shape}, but the network has {len(self.scaling.centre)} outputs."
-            )
+        rows, outputs = finite(y, "y").reshape(len(y), -1), len(self.scaling.centre)
+        if rows.shape[1] != outputs:
+            raise InputError(f"y has shape {y.shape}, but the network has {outputs} outputs.")
+        if self.constant is not None and np.any(rows != self.constant):
+            self.constant = None
         return self.scaling.apply(rows)  # type: ignore[return-value]
 
-    def decode(self, outputs: Floats) -> Doubles:
-        return self.scaling.undo(outputs).reshape(len(outputs), *self.shape)
+    def decode(self, outputs: NDArray[Any]) -> Doubles:
+        rows = self.scaling.undo(outputs) if self.constant is None else 0 * outputs + self.constant
+        return rows.reshape(len(outputs), *self.shape)
 
 
 class Classes(NamedTuple):
-    """An output neuron for each class: high for its own, and low for the others."""
+    """An output neuron for each class, high for its own and low for the others; or one for two classes."""
 
     names: NDArray[Any]
     span: Span
+    single: bool = False
 
     @classmethod
     def of(cls, y: NDArray[Any], span: Span | None) -> "Classes":
-        names = np.unique(inputs.labels(y))
+        names = np.unique(labels(y))
         if len(names) > 1000 and 2 * len(names) > len(y):
             raise InputError(
                 f"y has {len(names)} classes in {len(y)} rows. If they are numbers, convert them."
             )
         return cls(names, span or (0, 1))
 
-    def encode(self, y: NDArray[Any]) -> Floats:
-        seen, codes = np.unique(inputs.labels(y), return_inverse=True)
-        known = {name: code for code, name in enumerate(self.names.tolist())}
-        if unknown := [name for name in seen.tolist() if name not in known]:
-            raise InputError(
-                f"The class {unknown[0]!r} was not in the first records. "
-                "Give the first partial_fit every class as `classes`, or fit again."
-            )
-        outputs = np.full((len(codes), len(known)), self.span[0], np.float32)
-        outputs[np.arange(len(codes)), np.array([known[name] for name in seen.tolist()])[codes]] = self.span[
-            1
-        ]
-        return outputs
+    @classmethod
+    def of_two_integers(cls, y: NDArray[Any], scale: bool, span: Span | None) -> "Classes":
+        """One neuron learns them as numbers, as in the textbooks, and the nearer one is the answer."""
+        low, high = Numbers.of(y, scale, span).encode(np.unique(y)).ravel().tolist()
+        return cls(np.unique(y), (low, high), single=True)
 
-    def decode(self, outputs: Floats) -> NDArray[Any]:
-        return self.names[outputs.argmax(axis=1)]  # type: ignore[no-any-return]
+    def encode(self, y: NDArray[Any]) -> Floats:
+        own = labels(y)[:, None] == self.names
+        if not (known := own.any(axis=1)).all():
+            raise InputError(
+                f"The class {y.item(known.argmin())!r} was not in the first records. Give the first "
+                "partial_fit every class as `classes`, or fit again. For numbers, say classify=False."
+            )
+        low, high = np.array(self.span, np.float32)
+        return np.where(own[:, int(self.single) :], high, low)
+
+    def scores(self, outputs: NDArray[Any]) -> Doubles:
+        """Records × classes, on a scale where the targets are 0 and 1."""
+        scores = (outputs.astype(float) - self.span[0]) / (self.span[1] - self.span[0])
+        return np.hstack([1 - scores, scores]) if self.single else scores
+
+    def probabilities(self, outputs: NDArray[Any]) -> Doubles:
+        """The nearest row to the scores that has no negative value and sums to 1."""
+        scores = self.scores(outputs)
+        excess = (np.sort(scores)[:, ::-1].cumsum(axis=1) - 1) / np.arange(1, len(self.names) + 1)
+        return np.clip(scores - excess.max(axis=1, keepdims=True), 0, 1)  # type: ignore[no-any-return]
+
+    def decode(self, outputs: NDArray[Any]) -> NDArray[Any]:
+        return self.names[(self.scores(outputs) if self.single else outputs).argmax(axis=1)]  # type: ignore[no-any-return]

@@ -12,7 +12,7 @@ from learnsim.networks.core.graph import add_neuron, without_neurons
 from learnsim.networks.estimators.base import Records
 from learnsim.networks.estimators.coding import Classes
 from learnsim.networks.estimators.feedforward import Validated, first_weights, layers_for, respond
-from learnsim.networks.estimators.parameters import Count, Whole
+from learnsim.networks.estimators.validation import Count, Whole
 from learnsim.networks.rules.gradient import QUICKPROP, Rule, safe_rate, usual_decay
 from learnsim.networks.training.evolution import Genome, Individual, evolve
 from learnsim.networks.training.loop import Training, batch_of
@@ -24,6 +24,11 @@ class GProp(Validated):
     its size, or for numbers by its squared error.
 
     Without `validation` a quarter of the records is held out, or none of fewer than 20.
+
+    Examples:
+        >>> bits = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> GProp(population=8, generations=3).fit(bits, [0, 1, 1, 0]).predict(bits).tolist()
+        [0, 1, 1, 0]
     """
 
     population: Annotated[int, Field(ge=2, le=10**5)] = 20
@@ -69,7 +74,8 @@ class GProp(Validated):
                 squares = float(np.square(answers - held.targets).sum())
             faults: tuple[float, ...] = (squares,)
             if isinstance(self._coding, Classes):
-                faults = np.sum(answers.argmax(axis=1) != held.targets.argmax(axis=1)), graph.hidden, squares
+                wrong = self._coding.decode(answers) != self._coding.decode(held.targets)
+                faults = wrong.sum(), graph.hidden, squares
             return Individual(faults if np.isfinite(squares) else (np.inf,), genome, training.weights)
 
         return judge

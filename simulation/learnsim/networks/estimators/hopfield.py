@@ -9,8 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.networks.estimators import validation as inputs
-from learnsim.networks.estimators.parameters import Parameters, Whole, check
+from learnsim.networks.estimators.checked import Checked
+from learnsim.networks.estimators.validation import (
+    Whole,
+    check,
+    finite,
+)
 
 MOST_NEURONS = 20_000
 
@@ -38,17 +42,25 @@ def _low_of(patterns: NDArray[Any]) -> int | None:
 
 
 @dataclass(eq=False, repr=False)
-class Hopfield(Parameters):
-    """Stores patterns of −1 and 1, or of 0 and 1, by Hebb's rule. It holds about 0.138 for each neuron."""
+class Hopfield(Checked):
+    """Stores patterns of −1 and 1, or of 0 and 1, by Hebb's rule. It holds about 0.138 for each neuron.
+
+    Examples:
+        >>> memory = Hopfield().fit([[1, 1, 1, 1, 0, 0, 0, 0], [1, 0, 1, 0, 1, 0, 1, 0]])
+        >>> memory.recall([1, 1, 1, 1, 0, 0, 0, 1]).tolist()
+        [1, 1, 1, 1, 0, 0, 0, 0]
+    """
+
+    threshold: float | None = None
+    """To store other numbers, such as grey levels: those above this count as 1, and the rest as 0."""
 
     def fit(self, x: ArrayLike, y: None = None) -> Self:
         """Store these patterns alone, one in each row."""
-        self._check_parameters()
-        patterns = inputs.table(inputs.finite(x, "x"))
-        if (size := patterns.shape[1]) > MOST_NEURONS:
-            raise InputError(f"A pattern has {size:,} values. The most is {MOST_NEURONS:,}.")
-        self._store(patterns, np.zeros((size, size)), _low_of(patterns))
-        self.n_features_in_, self._names = size, inputs.column_names(x)
+        with self._unchanged_on_failure():
+            patterns = self._cut(self._first_table(x))
+            if (size := patterns.shape[1]) > MOST_NEURONS:
+                raise InputError(f"A pattern has {size:,} values. The most is {MOST_NEURONS:,}.")
+            self._store(patterns, np.zeros((size, size)), _low_of(patterns))
         return self
 
     def partial_fit(self, x: ArrayLike, y: None = None) -> Self:
@@ -84,7 +96,8 @@ class Hopfield(Parameters):
         return np.where(states >= 0, 1, self._floor).reshape((-1,) if np.ndim(x) == 1 else states.shape)
 
     def predict(self, x: ArrayLike) -> NDArray[np.int64]:
-        return self.recall(x)
+        """`recall`, for a table of patterns."""
+        return self.recall(self._table(self._in_order(x)))
 
     def energy(self, x: ArrayLike) -> Any:
         """−½ Σ w·s·s of a pattern, or of each row. No step of a single neuron raises it."""
@@ -94,22 +107,24 @@ class Hopfield(Parameters):
 
     @property
     def _floor(self) -> int:
-        return -1 if self._low is None else self._low
+        return (-1 if self.threshold is None else 0) if self._low is None else self._low
 
     def _store(self, patterns: NDArray[Any], sums: Doubles, low: int | None) -> None:
         """The sums stay whole numbers, so that a tie is exact."""
         if len(odd := patterns[(patterns != 1) & (patterns != (low or 0))]):
-            raise InputError(f"Patterns must hold only −1 and 1, or only 0 and 1, but x has {odd[0]}.")
+            raise InputError(
+                f"Patterns must hold only −1 and 1, or only 0 and 1, but x has {odd[0]}. Give a threshold."
+            )
         states = np.where(patterns == 1, 1.0, -1.0)
         self._sums: Doubles = sums + states.T @ states
         self._low = low
         np.fill_diagonal(self._sums, 0)
 
     def _rows(self, x: ArrayLike) -> NDArray[Any]:
-        self._require_fitted()
-        return inputs.table(
-            np.atleast_2d(inputs.finite(inputs.in_order(x, self._names), "x")), self.n_features_in_
-        )
+        return self._cut(self._table(np.atleast_2d(finite(self._in_order(x), "x"))))
+
+    def _cut(self, rows: NDArray[Any]) -> NDArray[Any]:
+        return rows if self.threshold is None else rows > self.threshold
 
     def _states(self, x: ArrayLike) -> Doubles:
         rows = np.ascontiguousarray(self._rows(x), np.float64)

@@ -10,11 +10,14 @@ from pydantic import Field
 from learnsim.arrays import Floats
 from learnsim.errors import InputError
 from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.networks.estimators import validation as inputs
 from learnsim.networks.estimators.base import Records
 from learnsim.networks.estimators.coding import Classes
-from learnsim.networks.estimators.parameters import Whole
-from learnsim.networks.rules.competition import Competitive, nearest, winner
+from learnsim.networks.estimators.competitive import Competitive
+from learnsim.networks.estimators.validation import (
+    Whole,
+    targets,
+)
+from learnsim.networks.rules.competition import nearest, winner
 from learnsim.networks.rules.kohonen import labelled, small_map, tally
 
 _MAP_EPOCHS = 10
@@ -41,7 +44,13 @@ def _quantise(
 
 @dataclass(eq=False, repr=False)
 class LVQ(Competitive):
-    """Its targets are always classes."""
+    """Each class has a few prototypes, and the nearest one answers. Its targets are always classes.
+
+    Examples:
+        >>> net = LVQ(prototypes=2).fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+        >>> net.predict([[3]]).tolist()
+        ['low']
+    """
 
     prototypes: Annotated[int, Field(ge=1, le=10**6)] | None = None
     """By default three for each class."""
@@ -51,11 +60,9 @@ class LVQ(Competitive):
     """It falls in a line to zero."""
 
     def _code(self, y: ArrayLike | None, count: int, classes: ArrayLike | None) -> Classes:
-        array = inputs.targets(y, count)
-        if self.classify is False or (
-            array.dtype.kind == "f" and np.any(inputs.finite(array, "y") % 1) and not self.classify
-        ):
-            raise InputError("LVQ learns classes, and y holds fractions. For numbers use SOM, RBF or Rote.")
+        array = targets(y, count)
+        if self.classify is False:
+            raise InputError("LVQ learns classes. For numbers use SOM, RBF or Rote.")
         return Classes.of(array if classes is None else np.asarray(classes), None)
 
     def _start(self, records: Records) -> None:

@@ -21,8 +21,7 @@ from learnsim.networks.estimators.feedforward import (
     respond,
     squared_error,
 )
-from learnsim.networks.estimators.parameters import Amount, Count, Positive, Share, Whole, check
-from learnsim.networks.estimators.validation import two_valued
+from learnsim.networks.estimators.validation import Amount, Count, Positive, Share, Whole, check, two_valued
 from learnsim.networks.rules.gradient import (
     BACKPROP,
     ENDLESS,
@@ -48,7 +47,14 @@ Run = Callable[[int], int]
 
 @dataclass(eq=False, repr=False)
 class MLP(Validated):
-    """Layers of neurons, trained by backpropagation, RProp or Quickprop."""
+    """Layers of neurons, trained by backpropagation, RProp or Quickprop.
+
+    Examples:
+        >>> bits = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> net = MLP(hidden=[8]).fit(bits, ["same", "differ", "differ", "same"])
+        >>> net.predict([[1, 0], [1, 1]]).tolist()
+        ['differ', 'same']
+    """
 
     hidden: Sequence[Count] | Count = (8,)
     """Neurons in each hidden layer."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from learnsim.arrays import Floats
 from learnsim.errors import InputError
-from learnsim.networks.core.activations import ACTIVATIONS, LINEAR
+from learnsim.networks.core.activations import ACTIVATIONS, LINEAR, TIE
 from learnsim.networks.estimators.base import Records
-from learnsim.networks.estimators.coding import Classes, Span
+from learnsim.networks.estimators.coding import Span
 from learnsim.networks.estimators.feedforward import (
     SPANS,
     Activation,
@@ -20,8 +20,7 @@ from learnsim.networks.estimators.feedforward import (
     layers_for,
     respond,
 )
-from learnsim.networks.estimators.parameters import Amount, Positive, Whole
-from learnsim.networks.estimators.validation import two_valued
+from learnsim.networks.estimators.validation import Amount, Positive, Whole, two_valued
 from learnsim.networks.rules.gradient import BACKPROP, ENDLESS, Rule
 from learnsim.networks.training.loop import Training, batch_of
 
@@ -35,7 +34,13 @@ def hebb(signals: Floats, targets: Floats) -> Floats:
 
 @dataclass(eq=False, repr=False)
 class Perceptron(Feedforward):
-    """The perceptron rule and the delta rule are one step by record: rate × (target − output) × signal."""
+    """The perceptron rule and the delta rule are one step by record: rate × (target − output) × signal.
+
+    Examples:
+        >>> bits = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> Perceptron().fit(bits, [0, 0, 0, 1]).predict(bits).tolist()
+        [0, 0, 0, 1]
+    """
 
     rule: Literal["perceptron", "delta", "hebb"] | None = None
     """By default the perceptron rule for classes or targets of two values, and else the delta rule."""
@@ -113,10 +118,8 @@ class Perceptron(Feedforward):
         longest = 1 + float(np.square(records.signals, dtype=np.float64).sum(axis=1).max())
         return min(0.5 / longest, 100 / max(epochs * len(records.signals), 1))
 
-    def predict(self, x: Any) -> NDArray[Any]:
-        """Of classes, the one whose neuron has the highest sum: several may fire, or none."""
-        if not isinstance(getattr(self, "_coding", None), Classes):
-            return super().predict(x)
-        return self._in_chunks(
-            x, lambda signals: self._coding.decode(respond(self._sums, self._weights, signals))
-        )
+    def _evidence(self, signals: Floats) -> NDArray[Any]:
+        """Of classes, the sums say more than the steps do: several neurons may fire, or none."""
+        if not (self._classifies() and self._output in ("step", "sign")):
+            return self._outputs(signals)
+        return respond(self._sums, self._weights, signals) + np.mean(SPANS[self._output]) + TIE

@@ -10,9 +10,12 @@ from scipy.spatial.distance import cdist
 
 from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
-from learnsim.networks.estimators import validation as inputs
 from learnsim.networks.estimators.base import Estimator, Records
-from learnsim.networks.estimators.parameters import Amount, Positive
+from learnsim.networks.estimators.validation import (
+    Amount,
+    Positive,
+    finite,
+)
 from learnsim.networks.rules.competition import nearest, some_of, sums_by
 from learnsim.networks.rules.kohonen import small_map
 
@@ -32,7 +35,13 @@ def k_means(signals: Floats, count: int, rng: np.random.Generator) -> tuple[Floa
 
 @dataclass(eq=False, repr=False)
 class RBF(Estimator):
-    """A hidden neuron's value is exp(−(distance / width)²). The outputs are fitted by least squares."""
+    """A hidden neuron's value is exp(−(distance / width)²). The outputs are fitted by least squares.
+
+    Examples:
+        >>> x = [[step / 10] for step in range(31)]
+        >>> RBF(centres=10).fit(x, [value**2 for [value] in x]).predict([[2], [3]]).round().tolist()
+        [4.0, 9.0]
+    """
 
     centres: Annotated[int, Field(ge=1, le=10**4)] | Sequence[Sequence[float]] = 20
     """How many, or the centres themselves."""
@@ -90,7 +99,7 @@ class RBF(Estimator):
 
     def _place(self, signals: Floats) -> Floats:
         if not isinstance(self.centres, int | np.integer):
-            given = inputs.finite(self.centres, "centres")
+            given = finite(self.centres, "centres")
             if given.shape[1:] != signals.shape[1:]:
                 raise InputError(f"centres has shape {given.shape}, but x has {signals.shape[1]} columns.")
             return self._signals(given)

@@ -7,8 +7,9 @@ import numpy as np
 from learnsim.arrays import Floats
 from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.networks.estimators.base import Records
-from learnsim.networks.estimators.parameters import Amount, Count
-from learnsim.networks.rules.competition import Competitive, winner
+from learnsim.networks.estimators.competitive import Competitive
+from learnsim.networks.estimators.validation import Amount, Count
+from learnsim.networks.rules.competition import winner
 
 
 @pinned
@@ -56,6 +57,10 @@ class Rote(Competitive):
 
     An entry is useful when it answers a later record rightly. A full table stores only the records that it
     answers wrongly, each in place of the entry that has gone longest without being useful.
+
+    Examples:
+        >>> Rote().fit([[1], [5], [1]], ["old", "other", "new"]).predict([[2]]).tolist()
+        ['new']
     """
 
     capacity: Count = 1000

@@ -7,29 +7,35 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
+from scipy.spatial import KDTree
+from sklearn.base import TransformerMixin
 
 from learnsim.arrays import Doubles, Floats, Indices
 from learnsim.errors import InputError
 from learnsim.networks.estimators.base import Records
 from learnsim.networks.estimators.coding import Classes, Numbers
-from learnsim.networks.estimators.parameters import Count, Positive
-from learnsim.networks.rules.competition import Competitive, nearest
+from learnsim.networks.estimators.competitive import Competitive
+from learnsim.networks.estimators.validation import Count, Positive
+from learnsim.networks.rules.competition import nearest
 from learnsim.networks.rules.kohonen import labelled, organise, tally, usual_schedule
 
 Rate = Annotated[float, Field(gt=0, le=1)]
+Side = Annotated[int, Field(ge=1, le=1000)]
 
 
 @dataclass(eq=False, repr=False)
-class SOM(Competitive):
+class SOM(TransformerMixin, Competitive):  # type: ignore[misc]
     """With y, each neuron answers the commonest class or the mean of the records that it wins.
 
     Without y, `predict` gives the winner's number: row × columns + column.
+
+    Examples:
+        >>> chain = SOM(shape=(1, 3)).fit([[0], [1], [10], [11], [20], [21]])
+        >>> chain.transform([[10]]).tolist()  # the map is ordered, so the middle records go to its middle
+        [[0, 1]]
     """
 
-    shape: Annotated[Sequence[Annotated[int, Field(ge=1, le=1000)]], Field(min_length=2, max_length=2)] = (
-        10,
-        10,
-    )
+    shape: Annotated[Sequence[Side], Field(min_length=2, max_length=2)] = (10, 10)
     _: KW_ONLY
     neighbourhood: Literal["gaussian", "square"] = "gaussian"
     steps: Count = 10_000
@@ -64,11 +70,14 @@ class SOM(Competitive):
 
     def topographic_error(self, x: ArrayLike) -> float:
         """The share of records whose two nearest neurons do not touch, even at a corner."""
-        from scipy.spatial import KDTree
-
         signals = self._signals(x)
         two = KDTree(self._prototypes.T).query(signals, [1, min(2, self._prototypes.shape[1])])[1]
         return float(np.mean(np.abs(np.diff(np.unravel_index(two, self._shape))).max(axis=0) > 1))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required, tags.transformer_tags.preserves_dtype = False, []
+        return tags
 
     def _winners(self, signals: Floats) -> Indices:
         return nearest(self._prototypes, signals)[0]

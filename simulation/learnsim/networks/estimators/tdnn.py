@@ -9,16 +9,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.networks.estimators import validation as inputs
 from learnsim.networks.estimators.mlp import MLP
-from learnsim.networks.estimators.parameters import Amount, Count, Whole, check
+from learnsim.networks.estimators.validation import (
+    Amount,
+    Count,
+    Whole,
+    check,
+    finite,
+    numbers,
+)
 
 
 @dataclass(eq=False, repr=False)
 class TDNN(MLP):
     """An MLP from the last `lags` values of a series to the next.
 
-    Wherever it takes x and y, a series alone will do. With y, the rows of x are windows, oldest value first.
+    Wherever it takes x and y, a series alone will do, and once it has learned a series `predict` takes one.
+    With y, the rows of x are windows, oldest value first.
+
+    Examples:
+        >>> TDNN(lags=4).fit([10, 20, 30, 20] * 50).forecast(4).round().tolist()
+        [10.0, 20.0, 30.0, 20.0]
     """
 
     _: KW_ONLY
@@ -32,22 +43,23 @@ class TDNN(MLP):
         if y is None and validation is not None and not isinstance(validation, tuple):
             validation = self._pairs(validation, None, _series(x)[-self.lags :])
             super().fit(windows, nexts, validation)
-            return self._follow(*validation)
+            return self._follow(validation[0], validation[1], True)
         super().fit(windows, nexts, validation)
-        return self._follow(windows, nexts)
+        return self._follow(windows, nexts, y is None)
 
     def partial_fit(self, x: ArrayLike, y: ArrayLike | None = None, classes: ArrayLike | None = None) -> Self:
         """A series goes on where the last one ended."""
         check("lags", self.lags, Count)
         windows, nexts = self._pairs(x, y, getattr(self, "_latest", np.empty(0)))
         super().partial_fit(windows, nexts, classes)
-        return self._follow(windows, nexts)
+        return self._follow(windows, nexts, y is None)
 
     def predict(self, x: ArrayLike) -> NDArray[Any]:
         """The value after each window. Of a series, the last answer is thus for the step beyond its end."""
         self._require_fitted()
-        shape = inputs.numbers(x, "x").shape
-        return super().predict(_windows(_series(x), self.n_features_in_) if shape[1:] in ((), (1,)) else x)
+        shape = numbers(x, "x").shape
+        is_series = self._on_series and shape[1:] in ((), (1,))
+        return super().predict(_windows(_series(x), self.n_features_in_) if is_series else x)
 
     def score(self, x: ArrayLike, y: ArrayLike | None = None) -> float:
         return super().score(*self._pairs(x, y, np.empty(0)))
@@ -69,22 +81,28 @@ class TDNN(MLP):
             series[lags + step] = super().predict(series[None, step : step + lags]).item()
         return series[lags:]
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        return tags
+
     def _pairs(self, x: ArrayLike, y: ArrayLike | None, before: Doubles) -> tuple[Any, Any]:
         if y is not None:
             return x, y
         pairs = _windows(np.append(before, _series(x)), self.lags + 1)
         return pairs[:, :-1], pairs[:, -1]
 
-    def _follow(self, windows: Any, nexts: Any) -> Self:
+    def _follow(self, windows: Any, nexts: Any, on_series: bool) -> Self:
         """Remember the window that comes next."""
-        last = np.asarray(inputs.in_order(windows, self._names))[-1, 1:], np.asarray(nexts)[-1]
+        last = np.asarray(self._in_order(windows))[-1, 1:], np.asarray(nexts)[-1]
         numeric = not hasattr(self, "classes_") and np.size(last[1]) == 1
+        self._on_series = on_series
         self._latest = np.append(*last).astype(np.float64) if numeric else np.empty(0)
         return self
 
 
 def _series(x: ArrayLike) -> Doubles:
-    series = inputs.finite(x, "The series")
+    series = finite(x, "The series")
     if not series.ndim or series.size != len(series):
         raise InputError(
             f"A series has one value a step, but this has shape {series.shape}. For windows, give y."
