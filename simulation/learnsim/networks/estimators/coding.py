@@ -145,7 +145,7 @@ class Classes(NamedTuple):
                 "partial_fit every class as `classes`, or fit again. For numbers, say classify=False."
             )
         low, high = np.array(self.span, np.float32)
-        return np.where(own[:, int(self.single) :], high, low)
+        return np.asarray(np.where(own[:, int(self.single) :], high, low))
 
     def scores(self, outputs: NDArray[Any]) -> Doubles:
         """Records × classes, on a scale where the targets are 0 and 1."""
