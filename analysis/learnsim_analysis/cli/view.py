@@ -1,11 +1,10 @@
 import webbrowser
-from collections.abc import Sequence
 from threading import Thread
 from typing import Annotated
 
 import typer
 
-from learnsim_analysis.cli.options import Plugins, Seed, Sets, Source, load_scenario
+from learnsim_analysis.cli.options import Plugins, Seed, Sets, Source, load_scenario, overrides
 from learnsim_analysis.cli.terminal import say
 
 
@@ -18,6 +17,7 @@ def view(
     plugins: Plugins = None,
 ) -> None:
     """Watch a run in the browser, step by step. The page is served on 127.0.0.1."""
+    from learnsim_analysis.live.controls import Launch
     from learnsim_analysis.live.server import serve
 
     def ready(address: str) -> None:
@@ -26,6 +26,5 @@ def view(
             # A browser of the terminal would not return until it is closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    options: dict[str, Sequence[object]] = {"--set": sets or [], "--plugin": plugins or []}
-    words = [str(word) for flag, values in options.items() for value in values for word in (flag, value)]
-    serve(load_scenario(source, sets, plugins, seed), [source, *words], port, ready)
+    base = load_scenario(source, sets, plugins, seed)
+    serve(Launch(base, source, overrides(sets), plugins or ()), port, ready)

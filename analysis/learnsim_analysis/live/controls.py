@@ -1,11 +1,18 @@
 """What the page's controls offer, and the scenario that they stand for."""
 
+import re
 import shlex
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import tomli_w
+
 from learnsim.scenario.faults import dotted
+from learnsim.scenario.loading import load
+from learnsim.scenario.overrides import combined, parse_value
 from learnsim.scenario.scenario import Scenario
 from learnsim.world.usage import CurveSettings
 
@@ -35,11 +42,12 @@ class Controls(NamedTuple):
     speed: float
     amplitude: float
     """Multiplies each goal's own."""
-    seed: int
+    seed: str
+    """As it was typed."""
 
     @classmethod
     def of(cls, base: Scenario) -> Self:
-        return cls(base.policy.kind, base.entity.speed, 1.0, base.seed)
+        return cls(base.policy.kind, base.entity.speed, 1.0, str(base.seed))
 
     def overrides(self, base: Scenario) -> dict[str, Any]:
         changes: dict[str, Any] = {}
@@ -51,11 +59,40 @@ class Controls(NamedTuple):
         # A computed speed would follow the other changes, and leave its control behind.
         if changes or self.speed != base.entity.speed:
             changes["entity.speed"] = self.speed
-        return changes | ({"seed": self.seed} if self.seed != base.seed else {})
+        return changes | {"seed": int(self.seed) if self.seed.isdecimal() else parse_value(self.seed)}
 
-    def command(self, base: Scenario, given: list[str]) -> str:
-        """The `run` that does the same. `given` are the arguments of `base`, but for its seed."""
-        changes = self.overrides(base)
-        changes.pop("seed", None)
-        sets = (word for key, value in changes.items() for word in ("--set", f"{key}={value}"))
-        return shlex.join(["learnsim", "run", *given, *sets, "--seed", str(self.seed)])
+
+class Launch(NamedTuple):
+    """The arguments of `view`, and the scenario that they give."""
+
+    base: Scenario
+    source: str
+    sets: dict[str, Any]
+    plugins: Sequence[Path] = ()
+
+    def _overrides(self, controls: Controls) -> dict[str, Any]:
+        kind = self.base.policy.kind
+        return combined(self.sets, controls.overrides(self.base), kind=kind, among=[kind])
+
+    def scenario(self, controls: Controls) -> Scenario:
+        """Loaded as `run` would, so that `command` cannot give another."""
+        return load(self.source, self._overrides(controls), plugins=self.plugins)
+
+    def command(self, controls: Controls) -> str:
+        sets = self._overrides(controls)
+        seed, words = sets.pop("seed"), ["learnsim", "run", self.source]
+        for key, value in sets.items():
+            bare = isinstance(value, str) and re.fullmatch(r"[\w./-]+", value) and parse_value(value) == value
+            words += ["--set", f"{key}={value if bare else _toml(value)}"]
+        for plugin in self.plugins:
+            words += ["--plugin", str(plugin)]
+        return shlex.join([*words, "--seed", str(seed)])
+
+
+def _toml(value: Any) -> str:
+    """On one line, which `tomli_w` does not offer for lists and tables."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(own)}" for key, own in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").strip()

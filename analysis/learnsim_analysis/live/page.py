@@ -1,95 +1,93 @@
-"""The Solara page: Mesa's controller, the controls, and the panels."""
+"""The Solara page: the buttons, the controls, and the panels."""
 
-from collections.abc import Callable
+from functools import partial
+from threading import Lock
 from typing import Any, ClassVar
 
 import solara
-from mesa.visualization.solara_viz import ModelController
-from mesa.visualization.utils import update_counter
+from ipyvuetify import Btn, Html
+from solara.widgets import HTML
 
-from learnsim.errors import InputError
 from learnsim.policies.settings import POLICIES
-from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.live.controls import Controls, amplitudes, speeds
+from learnsim_analysis.live.controls import Launch, amplitudes, speeds
 from learnsim_analysis.live.panels import panels
-from learnsim_analysis.live.watched import Watched
+from learnsim_analysis.live.player import Player
 from learnsim_analysis.report.templating import render
-from learnsim_analysis.text.wording import number
+from learnsim_analysis.text.wording import settings
 
 
 class Shown:
-    """Solara finds `Page` by its name and calls it with nothing, so the server leaves these here."""
+    """Solara finds `Page` by its name and calls it with nothing, so the server leaves this here."""
 
-    scenario: ClassVar[Scenario]
-    arguments: ClassVar[list[str]]
+    launch: ClassVar[Launch]
+
+
+class Screen:
+    """What changes during play, as plain widgets. Were Solara to render them, each frame would also put back
+    the old value of every control, and wipe what the user is typing."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.player = player = Player(launch, self.redraw)
+        # A click that leaves the seed's field also changes the run, just before it lands. So no button is
+        # ever replaced or disabled, and none changes its meaning.
+        actions = {"Reset": player.reset, "▶": player.play, "❚❚": player.pause, "Step": player.step}
+        self.buttons = {name: Btn(children=[name], color="primary") for name in actions}
+        for name, action in actions.items():
+            self.buttons[name].on_event("click", lambda *_, action=action: action())
+        self.status, self.panels, self._lock = Html(tag="span"), HTML(tag="div"), Lock()
+        self.redraw()
+
+    def redraw(self) -> None:
+        with self._lock:
+            player, entity = self.player, self.player.entity
+            over = not (entity and entity.running)
+            self.panels.unsafe_innerHTML = (
+                panels(entity) if entity else render("live/templates/fault.html", fault=player.fault)
+            )
+            for name, idle in {"❚❚": not player.playing, "Step": over}.items():
+                self.buttons[name].attributes = {"aria-disabled": str(idle).lower()}
+            if entity and entity.running:
+                told = f"{'Playing' if player.playing else 'Paused'} at {entity.times.moment(entity.now)}"
+            else:
+                told = "The run is over. ▶ plays it again." if entity else "No run: the reason is below."
+            self.status.children, self.status.class_ = [told], "status" + " over" * over
 
 
 @solara.component  # type: ignore[untyped-decorator]
 def Page() -> None:
-    base = Shown.scenario
-    model = solara.use_reactive(solara.use_memo(lambda: Watched(base, Controls.of(base)), []))
-    fault, set_fault = solara.use_state("")
-    stride = solara.use_reactive(1)
-    controls = model.value.controls
-
-    def change(**changes: Any) -> None:
-        if (wanted := model.value.controls._replace(**changes)) != model.value.controls:
-            try:
-                model.value = Watched(base, wanted)
-                set_fault("")
-            except InputError as error:
-                set_fault(str(error))
-
+    base, screen = Shown.launch.base, solara.use_memo(lambda: Screen(Shown.launch), [])
+    solara.use_effect(lambda: screen.player.pause, [])  # when the tab is closed
     solara.Title(f"{base.name} · learnsim")
     with solara.Div(classes=["live"]):
-        solara.HTML(
-            unsafe_innerHTML=solara.use_memo(lambda: render("live/templates/top.html", base=base), [])
-        )
-        with solara.Div(classes=["controls"]):
-            with solara.Div(classes=["buttons"]):
-                # The key gives each new run a new controller, which is neither playing nor at its end.
-                ModelController(
-                    model,
-                    model_parameters=solara.use_memo(
-                        lambda: {"base": base, "controls": controls}, [controls]
-                    ),
-                    render_interval=stride,
-                    play_interval=solara.use_reactive(100),
-                    use_threads=solara.use_reactive(False),
-                ).key(repr(controls))
-            solara.Select("Intervals per step", value=stride, values=[1, 5, 25, 100, 1000], dense=True)
-            dials(controls, change)
-        if fault:
-            solara.Error(fault)
-        Panels(model.value)
-
-
-def dials(controls: Controls, change: Callable[..., None]) -> None:
-    offered = speeds(Shown.scenario)
-    solara.Select("Policy", list(POLICIES), controls.policy, lambda kind: change(policy=kind), dense=True)
-    solara.InputInt("Seed", controls.seed, lambda seed: change(seed=seed), dense=True, hide_details=False)
-    with solara.Div(classes=["dial", "speed"]):
-        solara.Text(f"Speed {number(controls.speed)}")
-        place, last = offered.index(controls.speed), len(offered) - 1
-        solara.SliderInt("", place, 0, last, on_value=lambda at: change(speed=offered[at]), thumb_label=False)
-    with solara.Div(classes=["dial", "amplitude"]):
-        swings = bool(amplitudes(Shown.scenario))
-        solara.Text(
-            f"Usage amplitude × {controls.amplitude:g}" if swings else "Usage amplitude: no goal swings"
-        )
-        solara.SliderFloat(
-            "",
-            controls.amplitude,
-            0,
-            3,
-            0.25,
-            on_value=lambda factor: change(amplitude=factor),
-            thumb_label=False,
-            disabled=not swings,
-        )
+        solara.HTML(unsafe_innerHTML=render("live/templates/top.html", base=base))
+        solara.Div([*screen.buttons.values(), screen.status], classes=["buttons"])
+        Dials(screen.player)
+        solara.Div([screen.panels])
 
 
 @solara.component  # type: ignore[untyped-decorator]
-def Panels(entity: Watched) -> None:
-    update_counter.get()
-    solara.HTML(unsafe_innerHTML=panels(entity, entity.controls.command(Shown.scenario, Shown.arguments)))
+def Dials(player: Player) -> None:
+    offered, swings = speeds(player.launch.base), bool(amplitudes(player.launch.base))
+    (controls, show), strides = solara.use_state(player.controls), [1, 5, 25, 100, 1000]
+
+    def change(**changes: Any) -> None:
+        player.change(**changes)
+        show(player.controls)
+
+    with solara.Div(classes=["controls"]):
+        solara.Select(
+            "Intervals per step", strides, player.stride, partial(setattr, player, "stride"), dense=True
+        )
+        solara.Select("Policy", list(POLICIES), controls.policy, lambda kind: change(policy=kind), dense=True)
+        solara.InputText(
+            "Seed", controls.seed, lambda seed: change(seed=seed), dense=True, hide_details=False
+        )
+        with solara.Div(classes=["dial", "speed"]):
+            place, last = offered.index(controls.speed), len(offered) - 1
+            solara.Text(f"Speed {settings(offered)[place]}")
+            solara.SliderInt("", place, 0, last, 1, lambda at: change(speed=offered[at]), thumb_label=False)
+        with solara.Div(classes=["dial", "amplitude"]):
+            factor = controls.amplitude
+            solara.Text(f"Usage amplitude × {factor:g}" if swings else "Usage amplitude: no goal swings")
+            look = {"thumb_label": False, "disabled": not swings}
+            solara.SliderFloat("", factor, 0, 3, 0.25, lambda own: change(amplitude=own), **look)

@@ -20,7 +20,7 @@ def _line(values: ArrayLike, intervals: int, top: float) -> str:
     return " ".join(f"{x},{_HEIGHT * (1 - sums[x] / counts[x]):.1f}" for x in np.flatnonzero(counts))
 
 
-def panels(entity: Watched, command: str) -> str:
+def panels(entity: Watched) -> str:
     with entity.lock:
         intervals = len(entity.recorder.edges) - 1
         first = max(0, int(entity.recorder.edges.searchsorted(entity.now)) - _WINDOW)
@@ -36,7 +36,6 @@ def panels(entity: Watched, command: str) -> str:
             entity=entity,
             goals=goals,
             processes=processes,
-            command=command,
             window=_WINDOW if intervals > _WINDOW else None,
             most=MOST_ROWS,
             width=_WIDTH,

@@ -8,14 +8,14 @@ from importlib.util import find_spec
 from typing import Any
 
 from learnsim.errors import InputError
-from learnsim.scenario.scenario import Scenario
+from learnsim_analysis.live.controls import Launch
 
 HOST = "127.0.0.1"
 
 
-def serve(scenario: Scenario, arguments: list[str], port: int, ready: Callable[[str], object]) -> None:
-    """Until Ctrl-C ends the process. `arguments` give `run` the same scenario; `ready` gets the address."""
-    if not all(map(find_spec, ("solara", "solara_assets", "altair"))):
+def serve(launch: Launch, port: int, ready: Callable[[str], object]) -> None:
+    """Until Ctrl-C ends the process. `ready` gets the address."""
+    if not all(map(find_spec, ("solara", "solara_assets"))):
         raise InputError('The live page needs Solara. Install it with: pip install "learnsim[view]"')
     try:
         listener = socket.create_server((HOST, port))
@@ -27,7 +27,6 @@ def serve(scenario: Scenario, arguments: list[str], port: int, ready: Callable[[
     os.environ.update(
         SOLARA_APP="learnsim_analysis.live.page",
         SOLARA_MODE="production",
-        SOLARA_CHECK_HOOKS="off",  # it warns of a part of Mesa that the page does not use
         SOLARA_TELEMETRY_MIXPANEL_ENABLE="false",
         SOLARA_ASSETS_PROXY="true",
         SOLARA_ASSETS_CDN="offline:/",
@@ -41,7 +40,7 @@ def serve(scenario: Scenario, arguments: list[str], port: int, ready: Callable[[
     from learnsim_analysis.live.guard import own_page_only
     from learnsim_analysis.live.page import Shown
 
-    Shown.scenario, Shown.arguments = scenario, arguments
+    Shown.launch = launch
     warnings.filterwarnings("ignore", "Cookies with samesite")  # advice for pages inside another site's
     server: Any = uvicorn.Server(
         uvicorn.Config(own_page_only(app, HOST), log_level="warning", loop="asyncio")

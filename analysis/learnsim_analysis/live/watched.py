@@ -7,9 +7,11 @@ from threading import Lock
 from typing import Any
 
 from learnsim.entity.model import Entity
+from learnsim.results.run import describe
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
-from learnsim_analysis.live.controls import Controls
+from learnsim_analysis.text.scores import ErrorUnits
+from learnsim_analysis.text.wording import Times
 
 MOST_ROWS = 24
 
@@ -17,9 +19,11 @@ MOST_ROWS = 24
 class Watched(Entity):
     """It follows the most important goals and processes. Hold `lock` to read it while it plays."""
 
-    def __init__(self, base: Scenario, controls: Controls, **mesa: Any) -> None:
-        super().__init__(base.with_(changes) if (changes := controls.overrides(base)) else base)
-        self.controls, self.lock = controls, Lock()
+    def __init__(self, scenario: Scenario, command: str) -> None:
+        super().__init__(scenario)
+        info = describe(scenario, scenario.seed)
+        self.command, self.lock = command, Lock()
+        self.times, self.units = Times.of(info), ErrorUnits(info)
         goals = nsmallest(MOST_ROWS, self.goals.values(), key=lambda goal: goal.level)
         processes = nsmallest(MOST_ROWS, self.processes.values(), key=lambda process: process.spec.level)
         self.asked = {goal: self.world.asked(goal.name, self.recorder.edges) for goal in goals}

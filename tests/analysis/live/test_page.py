@@ -9,16 +9,13 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-import pandas as pd
 import pytest
 import tomli_w
 from playwright.sync_api import expect
 
 import learnsim
-from learnsim_analysis.live.controls import Controls, speeds
-from learnsim_analysis.live.panels import panels
+from learnsim_analysis.live.controls import Launch
 from learnsim_analysis.live.server import serve
-from learnsim_analysis.live.watched import MOST_ROWS, Watched
 from learnsim_analysis.text.wording import number
 
 LEARNSIM = [sys.executable, "-c", "from learnsim_analysis.cli import main; main()"]
@@ -46,12 +43,17 @@ def file(odd_scenario, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def address(file):
-    with serving(str(file), "--seed", "5") as address:
+    with serving(str(file), "--seed", "5", "--set", "policy.rest=2") as address:
         yield address
 
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def click(page, name):
+    """As a person does, whether or not the button looks enabled."""
+    page.get_by_role("button", name=name, exact=True).click(force=True, delay=100)
 
 
 def choose(page, label, option):
@@ -72,7 +74,7 @@ def test_it_steps_plays_and_resets(address, visit, file, odd_names, odd_scenario
         press(page, "Step")
         expect(time).to_have_text(expected)
 
-    entity = learnsim.Entity(file, seed=5)
+    entity = learnsim.Entity(file, seed=5, **{"policy.rest": 2})
     entity.advance(30)
     assert page.locator("#processes .state span").all_inner_texts() == [
         own.state for own in sorted(entity.processes.values(), key=lambda own: own.spec.level)
@@ -80,15 +82,19 @@ def test_it_steps_plays_and_resets(address, visit, file, odd_names, odd_scenario
     assert page.locator("#queue li").count() == entity.waiting > 0
     assert page.locator("#processes td.dotted").all_inner_texts() == [*odd_names, "plain"]
     assert page.inner_text("h1") == odd_scenario["name"]
-    for width in (390, 1440):
+    for width in (360, 1440):
         page.set_viewport_size({"width": width, "height": 1000})
         assert misfits(page) == []
 
     press(page, "Reset")
     expect(time).to_have_text("0")
     choose(page, "Intervals per step", "5")
+    page.set_viewport_size({"width": 360, "height": 500})
     press(page, "▶")
     assert_shows(page, entity.result().summary)
+    page.evaluate("document.getElementById('command').scrollIntoView()")
+    expect(page.get_by_text("The run is over")).to_be_in_viewport()
+    assert page.inner_text("#time .note") == "of 400 time units"
     expect(page.get_by_role("button", name="Step", exact=True)).to_be_disabled()
 
 
@@ -123,9 +129,39 @@ def test_each_control_starts_the_run_that_its_command_gives(address, visit, tmp_
     run = subprocess.run([*LEARNSIM, *words], cwd=tmp_path, capture_output=True, check=True)
     assert_shows(page, json.loads(run.stdout))
 
-    page.get_by_label("Seed").fill("-1")
-    page.get_by_label("Seed").press("Enter")
-    expect(page.locator(".v-alert")).to_contain_text("seed")
+
+def test_nothing_plays_on_after_a_change_or_a_reset(address, visit):
+    page = visit(address)
+    status, seed = page.locator(".status"), page.get_by_label("Seed")
+    for stop in (
+        lambda: page.locator(".speed .v-slider__thumb-container").press("ArrowLeft"),
+        lambda: press(page, "Reset"),
+        lambda: (seed.press_sequentially("77", delay=150), click(page, "❚❚")),
+    ):
+        press(page, "▶")
+        expect(status).to_have_text(re.compile("Playing at time [1-9]"))
+        stop()
+        expect(status).to_have_text("Paused at time 0")
+        # Whatever still played would carry the time past these.
+        for time in (10, 20, 30):
+            press(page, "Step")
+            expect(status).to_have_text(f"Paused at time {time}")
+    expect(page.locator("#command")).to_contain_text(re.compile("--seed (775|577)$"))
+
+
+def test_a_refused_seed_leaves_no_run_and_the_click_after_its_correction_counts(address, visit):
+    page = visit(address)
+    seed, alert = page.get_by_label("Seed"), page.get_by_role("alert")
+    for wrong, right in (("-1", "5"), ("five", "6")):
+        seed.fill(wrong)
+        click(page, "▶")
+        expect(alert).to_contain_text("seed")
+        expect(page.locator("#time")).to_have_count(0)
+        seed.fill(right)
+        click(page, "Step")
+        expect(page.locator("#time .value")).to_have_text("10")
+        expect(page.locator("#command")).to_contain_text(f"--seed {right}")
+        expect(alert).to_have_count(0)
 
 
 def test_other_sites_are_turned_away(address):
@@ -145,23 +181,4 @@ def test_other_sites_are_turned_away(address):
 
 def test_a_port_in_use_is_named(file):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(learnsim.InputError, match="--port"):
-        serve(learnsim.load(file), [], taken.getsockname()[1], print)
-
-
-def test_watching_changes_no_table(file):
-    base = learnsim.load(file)
-    entity = Watched(base, Controls.of(base))
-    while entity.running:
-        entity.step()
-        panels(entity, "")
-    watched, plain = entity.result(), learnsim.simulate(base)
-    for name in plain.parts:
-        pd.testing.assert_frame_equal(getattr(watched, name), getattr(plain, name))
-
-
-def test_a_crowd_is_cut_short_and_says_so(odd_scenario):
-    base = learnsim.load(odd_scenario, {"sources.world.count": 20, "entity.speed": float("inf")})
-    entity = Watched(base, Controls.of(base))
-    entity.step()
-    assert f"and {100 - MOST_ROWS} more processes" in panels(entity, "")
-    assert len(speeds(base)) > 2
+        serve(Launch(learnsim.load(file), str(file), {}), taken.getsockname()[1], print)
