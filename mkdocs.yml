@@ -40,6 +40,9 @@ theme:
     logo: material/chart-timeline
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
 
+extra_css: [assets/manual.css]
+extra_javascript: [assets/search.js]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
