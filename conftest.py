@@ -1,5 +1,7 @@
 import pytest
 
+pytest_plugins = ["browsing"]
+
 
 @pytest.fixture(autouse=True)
 def _examples_run_in_an_empty_folder(request):

@@ -29,7 +29,7 @@ def sweep_page(sweep: Sweep) -> dict[str, Any]:
         "design": info["design"],
         "story": verdict(sweep),
         "points": table(points.rename(columns={"weighted_error": "weighted error"}), sweep.moving),
-        "failures": table(failures),
+        "failures": table(failures, sweep.moving),
         "command": "command" in info and shlex.join(["learnsim", *info["command"]]),
         "scenarios": list(cases.values()),
         "versions": {name: own for name, own in info["software"].items() if name != "source"},

@@ -21,9 +21,10 @@ def spelt(value: Any) -> str:
 
 
 def shown(value: Any) -> str:
-    """As `spelt`, but a number is cut to six digits."""
-    value = plain(value)
-    return f"{value:g}" if isinstance(value, float) else spelt(value)
+    """As `spelt`, but a number of over ten digits, as a design draws them, is cut to six."""
+    if not isinstance(value := plain(value), float):
+        return spelt(value)
+    return next((text for text in (f"{value:g}", f"{value:.10g}") if float(text) == value), f"{value:g}")
 
 
 def described(labels: Mapping[Any, Any]) -> str:
