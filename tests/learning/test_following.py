@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numba import njit
 
 from learnsim import Entity
 from learnsim.learning.following import pick_worst
@@ -35,9 +36,10 @@ def test_on_a_straight_line_the_filter_is_ridge_regression():
     signals = np.column_stack([np.ones(40), rng.normal(size=(40, 3))])
     truths = signals @ [0.5, -1, 2, 0] + rng.normal(0, 0.3, 40)
     weights, gain, covariance = np.zeros(4, np.float32), np.zeros(4, np.float32), new_covariance(blocks)
+    update = njit(kalman)
     for row, truth in zip(signals, truths, strict=True):
         miss = row @ weights - truth
-        kalman(blocks, weights, (miss * row).astype(np.float32), covariance, gain, miss**2, 2.0)
+        update(blocks, weights, (miss * row).astype(np.float32), covariance, gain, miss**2, 2.0)
     posterior = np.linalg.inv(signals.T @ signals / 2 + np.diag(1 / blocks.prior))
     assert weights == pytest.approx(posterior @ signals.T @ truths / 2, abs=1e-4)
     assert covariance.reshape(4, 4) == pytest.approx(posterior, abs=1e-5)

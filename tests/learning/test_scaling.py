@@ -33,7 +33,7 @@ def test_a_new_scaling_leaves_the_answers_as_they_were(shift, stretch):
     pupil.serve(pupil.rows(total, 32) * stretch + shift)
     rows, knowledge = pupil.rows(total, 10) / 2, pupil.knowledge
     before, old = pupil.answers(rows), knowledge.network
-    knowledge.network = old.rescaled(knowledge.moments, knowledge.truths)
+    knowledge.network = old.rescaled(knowledge.moments)
     assert not np.array_equal(knowledge.network.slots, old.slots)
     assert pupil.answers(rows) == pytest.approx(before, abs=1e-4)
 

@@ -31,8 +31,43 @@ def test_never_trains_each_process_once():
     assert sorted(run("never").jobs.process) == ["p[1]", "p[2]", "p[3]"]
 
 
-def test_periodic_asks_at_its_times():
-    assert set(run("periodic", every=100).jobs.requested) == {100, 200, 300, 400, 500, 600}
+def test_periodic_asks_when_the_warm_up_ends_and_then_at_its_times():
+    result = run("periodic", {"record.uses": True}, every=100)
+    warm = result.uses.groupby("process").time.nth(31)
+    assert set(result.jobs.requested) == {*warm, 100, 200, 300, 400, 500, 600}
+
+
+@pytest.mark.parametrize(
+    "kind", ["periodic", "thief", "threshold", "never", "regret", "round_robin", "random"]
+)
+def test_a_rival_is_not_scored_before_its_first_fit_and_forgets_only_on_request(kind):
+    more = ONE_JUMP | {"record.uses": True} | ({"policy.every": 300} if kind in ("periodic", "thief") else {})
+    plain, forgetting = run(kind, more), run(kind, more, forget=True)
+    assert plain.jobs.finished.min() <= plain.uses.query("scored > 0").time.min()
+    assert "break" in set(forgetting.events.event) - set(plain.events.event)
+    assert {"forget", "check"} <= set(load(THREE, {"policy.kind": kind}).policy.choices())
+
+
+@pytest.mark.parametrize("network", ["mlp", "rbf"])
+def test_every_refit_is_put_to_use_unless_it_is_to_be_checked(network):
+    def unused(check):
+        jobs = run(
+            "periodic", {"processes.p": {"network": network, "memory": 256}}, every=5, epochs=3, check=check
+        ).jobs
+        return (jobs.query("outcome != 'unfinished'").weights_changed == 0).sum()
+
+    assert unused(False) == 0 < unused(True)
+
+
+@pytest.mark.parametrize("network", ["mlp", "rbf"])
+@pytest.mark.parametrize("settings", [{}, {"forget": True, "epochs": 3, "records": 8}])
+def test_a_retraining_takes_the_stated_time(network, settings):
+    stated = {"entity.retraining_takes": 16, "processes.p.network": network, "sources.s.jump_at": [290]}
+    result = run("periodic", stated, every=100, **settings)
+    jobs = result.jobs.query("outcome not in ('unfinished', 'superseded')")
+    assert len(jobs) > 12
+    assert (jobs.finished - jobs.started).tolist() == pytest.approx([16] * len(jobs))
+    assert simulate(result.info["scenario"]).jobs.equals(result.jobs)
 
 
 def test_round_robin_takes_turns_and_leaves_no_learner_idle():
@@ -154,7 +189,9 @@ def test_another_rule_retrains_steps():
 def test_never_tries_again_if_a_break_cuts_its_training_short():
     x = np.random.default_rng(0).normal(size=1000)
     table = {"x": x, "y": x + 10 * (np.arange(1000) >= 60)}
-    jobs = simulate(replay(table, {"policy.kind": "never", "entity.retraining_takes": 400})).jobs
+    jobs = simulate(
+        replay(table, {"policy": {"kind": "never", "forget": True}, "entity.retraining_takes": 50})
+    ).jobs
     assert jobs.outcome.iloc[0] == "superseded"
     assert jobs.after.count() == 1
 

@@ -57,7 +57,7 @@ class Controls(NamedTuple):
             for name, own in amplitudes(base).items():
                 changes[dotted(("goals", name, "usage", "amplitude"))] = float(f"{own * self.amplitude:.6g}")
         # A computed speed would follow the other changes, and leave its control behind.
-        if changes or self.speed != base.entity.speed:
+        if (changes and base.entity.retraining_takes is None) or self.speed != base.entity.speed:
             changes["entity.speed"] = self.speed
         return changes | {"seed": int(self.seed) if self.seed.isdecimal() else parse_value(self.seed)}
 

@@ -66,12 +66,14 @@ class Entity(mesa.Model):  # type: ignore[misc]
         super().__init__(rng=self.run_seed)
         self.spec, self.clock, self.recorder = scenario, Clock(), Recorder(scenario)
         self.world = scenario.world(self.run_seed)
-        self.processes = {
-            spec.name: Process(self, spec, rank) for rank, spec in enumerate(scenario.processes)
-        }
-        self._link()
         self._given_policy = policy
         policy = _fitted(policy, scenario) if policy else POLICIES[scenario.policy.kind](scenario.policy)
+        if (forgets := scenario.entity.forget_on_break) is None:
+            forgets = policy.settings.forget
+        self.processes = {
+            spec.name: Process(self, spec, rank, forgets) for rank, spec in enumerate(scenario.processes)
+        }
+        self._link()
         self.scheduler = Scheduler(self.clock, self.recorder, self.processes, policy)
         self.goals = {spec.name: Goal(self, spec, rank) for rank, spec in enumerate(scenario.goals)}
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 would keep every model alive
@@ -112,6 +114,7 @@ class Entity(mesa.Model):  # type: ignore[misc]
         """Run up to a time, with all that happens at it; at most to the end."""
         if not self.running:
             return
+        self.scheduler.find_hooks()
         with self._timed():
             self.clock.run_through(min(max(float(time), self.now), self.spec.duration))
             if time >= self.spec.duration:

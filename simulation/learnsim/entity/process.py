@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 class Process(mesa.Agent):  # type: ignore[misc]
     desk: Desk
 
-    def __init__(self, model: "Entity", spec: ProcessSpec, rank: int) -> None:
+    def __init__(self, model: "Entity", spec: ProcessSpec, rank: int, forgets: bool) -> None:
         super().__init__(model)
         self.spec, self.name, self.rank = spec, spec.name, rank
         rng = stream(model.run_seed, spec.name, "learning")
-        layout = Layout(spec.inputs, spec.candidates, spec.outputs)
-        self.knowledge = Knowledge(layout, spec.learning, model.spec.entity.forget_on_break, rng)
+        layout = Layout(spec.inputs, spec.candidates, spec.outputs, spec.lags)
+        self.knowledge = Knowledge(layout, spec.learning, forgets, rng)
         self.study = (Refitting if spec.learning.adapted else Study)(self.knowledge, rng)
         self.links: tuple[str, ...] = ()
         self.uses = self.pursuits = self.using = self.gaps = 0

@@ -33,19 +33,23 @@ class Scheduler:
         for name, process in processes.items():
             process.desk = self.dispatcher.desks[name]
         self.faces = {name: ProcessFace(process) for name, process in processes.items()}
-        self.fills_idle, self._holds = self.overrides("on_idle"), self.overrides("hold")
-        self._hears_ends = self.overrides("on_job_end")
+        self._tariff = recorder.scenario.tariff
         self._drafts: dict[Job, tuple[Draft, float]] = {}
         self._looks: dict[str, float] = {}
         self._dispatch_due = False
         self._dispatching = Alarm(clock, DISPATCH, 0, self._dispatch)
 
-    def overrides(self, event: str) -> bool:
-        return getattr(type(self.policy), event) is not getattr(Policy, event)
+    def find_hooks(self) -> None:
+        """See which events the policy hears, by its class or on the object. The others cost nothing."""
+        self.hears_uses, self.hears_truths, self._hears_ends, self.fills_idle, self._holds = (
+            getattr(getattr(self.policy, hook), "__func__", None) is not getattr(Policy, hook)
+            for hook in ("on_use", "on_truths", "on_job_end", "on_idle", "hold")
+        )
 
     def start(self, rng: np.random.Generator) -> None:
         self.policy.entity = EntityFace(self, rng)
         self.policy.on_start()
+        self.find_hooks()
         if self.policy.window:
             self._set_window(self.policy.window, 1)
 
@@ -133,9 +137,11 @@ class Scheduler:
         task: Task = self.policy.task(job, self.faces[job.process])
         job.task = task.cut("in use") if process.using and self.settings.while_in_use == "adjust" else task
         draft = process.study.compute(job.task)
-        work = self.settings.overhead + process.spec.learning.cost * draft.work
+        learning = process.spec.learning
+        share = 1.0 if learning.adapted else job.task.epochs / self.policy.settings.epochs
+        work, time = self._tariff.charge(learning.cost, draft.work, share if draft.retrains else 0)
         self._drafts[job] = draft, work
-        return work / self.settings.speed
+        return time
 
     def running(self, job: Job) -> None:
         finish = partial(self._finish, job, job.preemptions)

@@ -39,7 +39,6 @@ class Service:
         self._uses, self._level, self.delay = goal.uses, goal.importance, delay
         learning = process.spec.learning
         self._warmup, self._score_from = learning.warmup, scheduler.recorder.scenario.record.score_from
-        self._hears_uses, self._hears_truths = scheduler.overrides("on_use"), scheduler.overrides("on_truths")
         self.upstream: list[tuple[int, Service, int]] = []
         self.tally = Tally(process.name, goal.name, self._level, process.knowledge.layout, learning.tolerance)
         self._pages: deque[Page] = deque()
@@ -60,7 +59,7 @@ class Service:
         knowledge.network.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
         process.use(now, self._uses)
         self._served_by.append(process.serving)
-        if self._hears_uses:
+        if self._scheduler.hears_uses:
             self._policy.on_use(self._face, self._level, self._uses)
         if process.desk.waiting:
             self._scheduler.review(process.name)
@@ -72,7 +71,7 @@ class Service:
         mismatches = knowledge.receive(page.sheet, page.marks, start, end, self._clock.now)
         if knowledge.findings:
             scheduler.contradicted(self.process, self._level)
-        if self._hears_truths and knowledge.truths >= self.process.heard_from:
+        if scheduler.hears_truths and knowledge.truths >= self.process.heard_from:
             errors = page.marks[start:end, ERROR].copy()
             truths = Truths(self._level, knowledge.truths - known, mismatches, errors, served_by)
             scheduler.submit(self._policy.on_truths(self._face, truths))

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.learning.layout import ANSWERS
+from learnsim.learning.answering import block, serve
+from learnsim.learning.layout import PROPOSED
 from learnsim.learning.network import Network
-from learnsim.learning.scaling import CENTRE, CODE, COLUMN, GAIN, NUMBER, scaled_batch
+from learnsim.learning.scaling import CODE, COLUMN, NUMBER, scaled_batch
 from learnsim.learning.settings import NETWORKS, LearningSettings
 from learnsim.networks.core.tiles import untiled
 
@@ -25,7 +26,7 @@ class Fitted(NamedTuple):
     """The model of one output."""
 
     answer: Callable[[Doubles], NDArray[Any]]
-    """From scaled inputs, to a number in the data's own units or the code of a class."""
+    """From scaled inputs, to a number in spreads or the code of a class."""
     size: int
     neurons: int
     work: float
@@ -47,9 +48,9 @@ class Adapted(Network):
         Network.answer(self, moments, sheet, marks, start, end, scored)
         if end > start:
             signals = signals_of(self, sheet[start:end])
-            for column, model in enumerate(self.models, ANSWERS):
-                answers = model.answer(signals)
-                np.copyto(marks[start:end, column], answers, where=np.isfinite(answers))
+            for column, model in enumerate(self.models, block(marks, PROPOSED)):
+                marks[start:end, column] = np.nan_to_num(model.answer(signals), posinf=0, neginf=0)
+            serve(self.slots[self.graph.inputs :], moments, sheet, marks, start, end, scored)
 
 
 def signals_of(network: Network, rows: Doubles) -> Doubles:
@@ -65,9 +66,13 @@ def fitted(
     """New models in this network's scaling. None if they need more records than these."""
     signals, slots = signals_of(network, records), network.slots[network.graph.inputs :]
     firsts = slots[np.unique(slots[:, COLUMN], return_index=True)[1]]
+    targets = untiled(scaled_batch(firsts, 0, records), len(records)).astype(np.float64)
 
     def fit(rows: Any) -> tuple[Fitted, ...]:
-        truths = (records[rows, int(slot[COLUMN])] for slot in firsts)
+        truths = (
+            (targets[:, at] if slot[CODE] == NUMBER else records[:, int(slot[COLUMN])])[rows]
+            for at, slot in enumerate(firsts)
+        )
         return tuple(
             _fit(_new_model(settings, rng), signals[rows], own, slot, epochs)
             for own, slot in zip(truths, firsts, strict=True)
@@ -100,10 +105,10 @@ def _new_model(settings: LearningSettings, rng: np.random.Generator) -> Any:
 
 def _fit(model: Any, signals: Doubles, truths: Doubles, slot: Doubles, epochs: int) -> Fitted:
     if slot[CODE] == NUMBER:
-        model.fit(signals, (truths - slot[CENTRE]) * slot[GAIN])
+        model.fit(signals, truths)
 
         def answer(signals: Doubles) -> NDArray[Any]:
-            return np.ravel(model.predict(signals)) / slot[GAIN] + slot[CENTRE]  # type: ignore[no-any-return]
+            return np.ravel(model.predict(signals))
     else:
         codes, which = np.unique(truths, return_inverse=True)
         if len(codes) == 1:

@@ -26,6 +26,8 @@ class Aim(NamedTuple):
     """The measure is the number of records past the slack, and not the mean error."""
     stops: bool = True
     """A turn ends at the target or on a stall."""
+    may_stay: bool = True
+    """The weights that it starts from count among the best."""
 
 
 FIRST, FIRST_SQUARES, BEST, BEST_SQUARES, MARK, MARK_SQUARES, IDLE, PASSES = range(8)
@@ -83,6 +85,7 @@ def turn_is_over(
     elif not np.isfinite(squares):
         return True
     better = measure < standing[BEST] or (measure == standing[BEST] and squares < standing[BEST_SQUARES])
+    better |= standing[PASSES] == 2 and not aim.may_stay
     # A gain on the judged records at the others' cost would only be dropped, so the turn goes on.
     if first or (better and (aim.judged == aim.first or squares <= standing[FIRST_SQUARES])):
         standing[BEST], standing[BEST_SQUARES] = measure, squares

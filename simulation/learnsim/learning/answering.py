@@ -3,10 +3,11 @@
 import numpy as np
 
 from learnsim.arrays import Doubles, Floats, Indices
-from learnsim.jit.decorators import inlined, lean_kernel, pinned
-from learnsim.learning.layout import ANSWERS, SCORED
-from learnsim.learning.moments import LAST
-from learnsim.learning.scaling import CENTRE, COLUMN, GAIN, scale_tile
+from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
+from learnsim.learning.baseline import blend
+from learnsim.learning.layout import ANSWERS, BASELINE, BLOCKS, LAST_KNOWN, PROPOSED, SCORED
+from learnsim.learning.moments import ANCHOR, LAST
+from learnsim.learning.scaling import CENTRE, CODE, COLUMN, GAIN, SHARE, TRUST, scale_tile
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import forward, target_row, units
 from learnsim.networks.core.simd import Lanes, if_above, like, load, magnitude, store, wide
@@ -48,20 +49,64 @@ def tile_errors(graph: Graph, codes: Indices, batch: Floats, tile: int, values: 
 
 
 @inlined
-def unscale_tile(
-    slots: Doubles, codes: Indices, scores: Floats, first: int, count: int, marks: Doubles
-) -> None:
-    """Write the answers of `count` uses from `first` on. `scores` has a row for each output neuron."""
-    output = column = 0
+def propose_tile(codes: Indices, scores: Floats, first: int, count: int, marks: Doubles) -> None:
+    """Mark what the network says of `count` uses from `first` on: a class, or a number in spreads.
+
+    `scores` has a row for each output neuron.
+    """
+    output, column = 0, block(marks, PROPOSED)
     while output < len(codes):
-        slot = len(slots) - len(codes) + output
-        centre, spread, end = slots[slot, CENTRE], 1 / slots[slot, GAIN], output + 1
+        end = output + 1
         if codes[output] >= 0:
             code, end = winner(codes, output, scores, 0)
             store(scores, output, code)
         for lane in range(count):
-            marks[first + lane, ANSWERS + column] = scores[output, lane] * spread + centre
+            marks[first + lane, column] = scores[output, lane]
         output, column = end, column + 1
+
+
+@inlined
+def block(marks: Doubles, number: int) -> int:
+    """Where a block of marks begins."""
+    return ANSWERS + number * ((marks.shape[1] - ANSWERS) // BLOCKS)  # type: ignore[no-any-return]
+
+
+@helper
+def fill_anchors(moments: Doubles, first_output: int, sheet: Doubles, start: int, end: int) -> None:
+    """The last known truth stands in for a nearest lag that is missing."""
+    for output in range(first_output, len(moments)):
+        anchor = int(moments[output, ANCHOR])
+        if anchor >= 0:
+            for row in range(start, end):
+                if np.isnan(sheet[row, anchor]):
+                    sheet[row, anchor] = moments[output, LAST]
+
+
+@lean_kernel
+def serve(
+    slots: Doubles, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
+) -> None:
+    """Turn what was proposed into answers. `slots` are the outputs'. Before any truth there is no answer."""
+    first_output = int(slots[0, COLUMN])
+    for slot in range(len(slots)):
+        output, is_class = int(slots[slot, COLUMN]), slots[slot, CODE] >= 0
+        if slot and output == slots[slot - 1, COLUMN]:
+            continue
+        at, anchor, last = output - first_output, int(moments[output, ANCHOR]), moments[output, LAST]
+        centre, share, gain = slots[slot, CENTRE], slots[slot, SHARE], slots[slot, GAIN]
+        spread = 1 / gain if gain else 0.0
+        for row in range(start, end):
+            proposed = marks[row, block(marks, PROPOSED) + at]
+            if is_class:
+                baseline = sheet[row, anchor] if anchor >= 0 else np.nan
+            else:
+                baseline = centre + share * sheet[row, anchor] if share else centre
+                proposed = baseline + proposed * spread
+            served = np.nan if np.isnan(last) else blend(is_class, baseline, proposed, slots[slot, TRUST])
+            marks[row, SCORED] = scored and not np.isnan(last)
+            marks[row, ANSWERS + at], marks[row, block(marks, LAST_KNOWN) + at] = served, last
+            marks[row, block(marks, BASELINE) + at] = baseline
+            marks[row, block(marks, PROPOSED) + at] = proposed
 
 
 @pinned
@@ -80,19 +125,11 @@ def answer(
     scored: bool,
 ) -> None:
     """Answer the rows from `start` up to `end`, reading only their signals."""
+    outputs = slots[graph.inputs :]
+    fill_anchors(moments[: int(outputs[-1, COLUMN]) + 1], int(outputs[0, COLUMN]), sheet, start, end)
     for first in range(start, end, TILE):
         count = min(TILE, end - first)
         scale_tile(slots[: graph.inputs], graph.inputs, sheet, first, count, values[1:])
         forward(wide(), graph, weights, values)
-        unscale_tile(slots, codes, values[units(graph) - graph.outputs :], first, count, marks)
-    note_use(moments, int(slots[graph.inputs, COLUMN]), marks, start, end, scored)
-
-
-@inlined
-def note_use(moments: Doubles, first_output: int, marks: Doubles, start: int, end: int, scored: bool) -> None:
-    """Mark whether uses will count, and the last known truths, which are the reference answers."""
-    outputs = (marks.shape[1] - ANSWERS) // 2
-    for row in range(start, end):
-        marks[row, SCORED] = scored
-        for output in range(outputs):
-            marks[row, ANSWERS + outputs + output] = moments[first_output + output, LAST]
+        propose_tile(codes, values[units(graph) - graph.outputs :], first, count, marks)
+    serve(outputs, moments, sheet, marks, start, end, scored)

@@ -8,14 +8,19 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.learning.arrival import score_all
-from learnsim.learning.layout import ERROR, RECORD_EXTRA, USE
+from learnsim.learning.layout import ERROR, ERROR_MADE, RECORD_EXTRA, USE
 from learnsim.learning.memory import Memory
 from learnsim.learning.moments import CLASSES, SPREAD, WIRED
 from learnsim.learning.network import Network
 from learnsim.learning.noticing import EARLIER, RECENT
+from learnsim.learning.scaling import scaled_batch
+from learnsim.learning.splitting import FEWEST_AFTER, likeliest_change
 from learnsim.learning.state import HISTORY, State
+from learnsim.networks.core.tiles import untiled
 
 EPISODES, TRIAL = 4, 96
+SOME_EVIDENCE, PLAIN_EVIDENCE, RISE = 20, 30, 1.3
+"""A second change needs plain evidence, or some and errors that rise by that factor."""
 
 
 class Episode(NamedTuple):
@@ -91,6 +96,26 @@ class Contradictions:
         self._own["oldest"] += older
         self._own["since_break"], self._own["quiet"] = 0, TRIAL
         return episode
+
+    def second_change(self, trial: Trial) -> int:
+        """How many of the newest records follow a further change; 0 if there is none."""
+        records, slots = self._memory.records, trial.episode.network.slots
+        inputs = trial.episode.network.graph.inputs
+        table = np.ones((len(records), 1 + len(slots)))
+        table[:, 1:] = untiled(scaled_batch(slots, inputs, records), len(records))
+        after, evidence = likeliest_change(table, 1 + inputs)
+        if evidence < SOME_EVIDENCE:
+            return 0
+        errors = records[:, ERROR_MADE]
+        recent, before = errors[-after:].mean(), errors[:-after][-FEWEST_AFTER:].mean()
+        borne_out = evidence > PLAIN_EVIDENCE or recent > RISE * before
+        return after if borne_out and recent > max(self._own["tolerance"], self._own["floor"]) else 0
+
+    def restart_trial(self, trial: Trial, keep: int) -> None:
+        """Drop what came between two changes, which is too little for an episode."""
+        self.trial = Trial(trial.episode, trial.history, trial.earlier)
+        self._own["oldest"] = self._own["written"] - keep
+        self._own["since_break"], self._own["quiet"] = 0, TRIAL
 
     def follow(self, trial: Trial, rows: Doubles) -> None:
         rows = rows[~np.isnan(rows[:, self._own["first_output"] :]).any(axis=1)][: TRIAL - len(trial.errors)]

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.arrival import BREAK, NOTHING, arrive
+from learnsim.learning.arrival import BREAK, NOTHING, SPOILED, arrive, observe_sane
 from learnsim.learning.context import with_sample
 from learnsim.learning.contradictions import TRIAL, Contradictions, Trial
-from learnsim.learning.layout import USE, Layout
+from learnsim.learning.layout import USE, WILD, Layout
 from learnsim.learning.memory import Memory
-from learnsim.learning.moments import new_moments
+from learnsim.learning.moments import CLASSES, COUNT, new_moments
 from learnsim.learning.network import Network, new_network
 from learnsim.learning.noticing import EARLIER, RECENT
+from learnsim.learning.outliers import new_ranges
 from learnsim.learning.settings import LearningSettings
 from learnsim.learning.state import HISTORY, new_state
 
@@ -30,7 +31,7 @@ class Knowledge:
         self.layout, self.settings = layout, settings
         self.state = new_state(layout, settings, forgets)
         self.counters = self.state[0]
-        self.moments = new_moments(layout)
+        self.moments, self.ranges = new_moments(layout), new_ranges(layout.width)
         self.memory = Memory(self.state, self.moments, layout.width)
         self.contradictions = Contradictions(self.state, self.moments, self.memory)
         self.network: Network = new_network(layout, settings, rng)
@@ -60,10 +61,12 @@ class Knowledge:
     def receive(self, sheet: Doubles, marks: Doubles, start: int, end: int, time: float) -> int:
         """Take in the truths of some uses. Returns the number of mismatches."""
         memory, mismatches, row = self.memory, 0, start
+        resumed = False
         while row < end:
             reached, found, truths, missed = arrive(
                 self.state,
                 self.moments,
+                self.ranges,
                 memory.space,
                 memory.buckets,
                 sheet,
@@ -71,8 +74,12 @@ class Knowledge:
                 row,
                 end,
                 time,
-                row > start,
+                resumed,
             )
+            resumed = True
+            if found == SPOILED:
+                self._purge(sheet[start:end], marks[start:end])
+                continue
             self.truths += truths
             mismatches += missed
             if self.contradictions.trial:
@@ -81,8 +88,20 @@ class Knowledge:
                 self._break() if found == BREAK else self._switch()
             row = reached
         if not self.trained:  # so that it answers about the mean
-            self.network = self.network.rescaled(self.moments, 0)
+            self.network = self.network.rescaled(self.moments, trained=False)
         return mismatches
+
+    def _purge(self, rows: Doubles, marks: Doubles) -> None:
+        """Drop the wild records, and count the numbers' moments anew from the others and the rows at hand."""
+        layout, records, fresh = self.layout, self.memory.records, new_moments(self.layout)
+        known = ~np.isnan(rows[:, layout.first_output :]).any(axis=1)
+        both = np.vstack([records[:, : layout.width], rows[known]])
+        observe_sane(self.ranges, fresh, both, wild := np.empty(len(both)))
+        numbers = np.flatnonzero(fresh[: layout.width, CLASSES] == 0)
+        self.moments[numbers, COUNT:] = fresh[numbers, COUNT:]
+        observe_sane(self.ranges, self.moments, both[:0], wild[:0])
+        marks[known, WILD] = wild[len(records) :]
+        self.memory.replace(records[wild[: len(records)] == 0])
 
     def _break(self) -> None:
         history = self.contradictions.history()
@@ -125,6 +144,12 @@ class Knowledge:
         elif after // RECENT > before // RECENT and contradictions.is_return(trial):
             contradictions.close_trial()
             self._alternation("an earlier episode's network fits again")
+        elif after // 4 > before // 4 and (keep := contradictions.second_change(trial)):
+            dropped = len(self.memory) - keep
+            contradictions.restart_trial(trial, keep)
+            if dropped > RECENT:  # fewer only show that the break placed its change too early
+                self.breaks, self.switched = self.breaks + 1, self.network.context is not None
+                self.findings.append(Finding("break", f"another change, {keep} records ago"))
         elif after == TRIAL:
             contradictions.close_trial()
             self.returns = 0

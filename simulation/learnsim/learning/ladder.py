@@ -78,7 +78,10 @@ def certainty(material: Material) -> Result:
 def retrain(material: Material) -> Result:
     """A `historical_learn` that runs one rule for all its epochs."""
     lesson, weights = _all_records(material), material.network.weights.copy()
-    turn = take_turn(material.techniques[0], lesson, weights, Aim(0, 0, lesson.count, 0, 0, False, False))
+    aim = Aim(0, 0, lesson.count, 0, stops=False, may_stay=material.effort.task.check)
+    turn = take_turn(material.techniques[0], lesson, weights, aim)
+    if aim.may_stay and turn.after > turn.before:
+        weights = material.network.weights
     return _result(material.network, weights, [turn], turn.before, turn.after, turn.before / 2, turn.after)
 
 
@@ -130,7 +133,7 @@ def _result(
     error: float,
 ) -> Result:
     change = weight_change(start.weights, weights)
-    if not (change[0] and math.isfinite(change[1]) and after <= before):
+    if not (change[0] and math.isfinite(change[1])):
         return Result(None, before, before, before <= target, turns, error=error)
     network = start.with_weights(weights)
     if any(turn.technique == "selective" for turn in turns) and not weights.all():

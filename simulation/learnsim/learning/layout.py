@@ -12,14 +12,18 @@ CONTEXT, TIME, ERROR_MADE, USE, SAME_HASH = range(-5, 0)
 """A record's own columns. CONTEXT is missing, and so the present one, except in samples of past episodes."""
 RECORD_EXTRA = 5
 
-ERROR, RAW_ERROR, LAST_VALUE_ERROR, SCORED, ANSWERS = range(5)
-"""The columns of marks. From ANSWERS on: each output's answer, then its last known truth."""
+ERROR, RAW_ERROR, LAST_VALUE_ERROR, SCORED, WILD, ANSWERS = range(6)
+"""The columns of marks. From ANSWERS on come `BLOCKS`, each with a column for every output."""
+SERVED, LAST_KNOWN, BASELINE, PROPOSED, BLOCKS = range(5)
+"""The answer, the last known truth, and the two that the answer is blended from."""
 
 
 class Layout(NamedTuple):
     inputs: tuple[Column, ...]
     candidates: tuple[Column, ...]
     outputs: tuple[Column, ...]
+    lags: tuple[tuple[int, ...], ...] = ()
+    """For each output, the inputs that are its own lags, the nearest first."""
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -36,4 +40,4 @@ class Layout(NamedTuple):
 
     @property
     def marks(self) -> int:
-        return ANSWERS + 2 * len(self.outputs)
+        return ANSWERS + BLOCKS * len(self.outputs)

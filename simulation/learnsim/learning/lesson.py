@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from learnsim.arrays import Doubles, Floats, Indices
 from learnsim.jit.decorators import kernel, pinned
@@ -40,18 +41,29 @@ class Lesson:
         self.batch = scaled_batch(network.slots, network.graph.inputs, records)
         effort.work += self.count * len(network.slots)
 
-    def measure(self, weights: Floats, aim: Aim) -> float:
+    def checked(self, weights: ArrayLike, aim: Aim | None = None) -> Floats:
+        """Weights as kernels need them, which look at neither types nor bounds. A copy only if need be."""
+        weights = np.require(weights, np.float32, ["C", "A", "W"])
+        if weights.shape != self.network.weights.shape:
+            raise ValueError(f"expected {len(self.network.weights)} weights in a row, not {weights.shape}")
+        if aim and not 0 <= aim.first <= aim.judged < aim.end <= self.count:
+            raise ValueError(f"the aim must lie within the lesson's {self.count} records")
+        return weights
+
+    def measure(self, weights: ArrayLike, aim: Aim) -> float:
         """The aim's measure for these weights."""
+        weights = self.checked(weights, aim)
         self.effort.work += len(weights) * (aim.end - aim.judged)
         only_judged = Aim(aim.judged, *aim[1:])
         return _measure(self.network.graph, self.network.codes, weights, self.batch, only_judged)
 
-    def error(self, weights: Floats, first: int = 0, end: int | None = None) -> float:
+    def error(self, weights: ArrayLike, first: int = 0, end: int | None = None) -> float:
         """The mean error on a stretch of the records."""
         return self.measure(weights, Aim(first, first, self.count if end is None else end, 0.0))
 
-    def values(self, weights: Floats) -> Floats:
+    def values(self, weights: ArrayLike) -> Floats:
         """The value of every unit, as records × units."""
+        weights = self.checked(weights)
         self.effort.work += len(weights) * self.count
         return untiled(unit_values(self.network.graph, weights, self.batch), self.count)
 
@@ -65,3 +77,12 @@ Technique = Callable[[Lesson, Floats, Aim], tuple[float, float]]
 """Runs one turn. Leaves the best weights that it found in the array given, adds its work to
 `lesson.effort.work`, and returns the measure before and after. One with settings is a class, made from an
 object of its `Settings`."""
+
+
+def guarded(turn: Technique, lesson: Lesson, weights: Floats, aim: Aim) -> tuple[float, float]:
+    """Run a compiled technique on any array, for a plug-in may call it with its own."""
+    own = lesson.checked(weights, aim)
+    measures = turn(lesson, own, aim)
+    if own is not weights:
+        weights[:] = own
+    return measures

@@ -8,14 +8,15 @@ import numpy as np
 from learnsim.arrays import Doubles, Floats, Indices
 from learnsim.learning.answering import answer
 from learnsim.learning.belief import Belief
-from learnsim.learning.layout import ANSWERS, Layout
-from learnsim.learning.moments import seen_classes
+from learnsim.learning.layout import ANSWERS, BLOCKS, Layout
+from learnsim.learning.moments import ANCHOR, COUNT, seen_classes
 from learnsim.learning.scaling import (
     CODE,
     COLUMN,
     CONTEXT_NEURON,
     FILL,
     NUMBER,
+    TRUST,
     current_scaling,
     new_slot,
     reexpress,
@@ -75,17 +76,20 @@ class Network:
 
     def marks(self, moments: Doubles, rows: Doubles, outputs: int) -> Doubles:
         """New marks with the answers to all these rows or records."""
-        marks = np.empty((len(rows), ANSWERS + 2 * outputs))
+        marks = np.empty((len(rows), ANSWERS + BLOCKS * outputs))
         self.answer(moments, rows, marks, 0, len(rows), False)
         return marks
 
-    def rescaled(self, moments: Doubles, truths: int) -> "Network":
-        """A copy in the current scaling, with the same answers."""
+    def rescaled(self, moments: Doubles, trained: bool = True) -> "Network":
+        """A copy in the current scaling, with the same answers. Untrained, it repeats the last value."""
         weights, slots = self.weights.copy(), self.slots.copy()
         current_scaling(slots, self.graph.inputs, moments)
         if self.settled:
-            reexpress(self.graph, weights, self.slots, slots)
-        return Network(self.graph, weights, slots, self.codes, truths >= SETTLED_AFTER, self.classes)
+            reexpress(self.graph, weights, self.slots, slots, moments)
+        if not trained:
+            slots[:, TRUST] = moments[self.slots[:, COLUMN].astype(int), ANCHOR] < 0
+        settled = trained and moments[int(slots[-1, COLUMN]), COUNT] >= SETTLED_AFTER
+        return Network(self.graph, weights, slots, self.codes, bool(settled), self.classes)
 
     def with_weights(self, weights: Floats) -> "Network":
         return self.with_graph(self.graph, weights)

@@ -21,7 +21,7 @@ def recall(material: Material, knowledge: Knowledge) -> tuple[Network, Belief | 
             error = contradictions.errors(episode.network, newest).mean()
             if error <= max(material.settings.tolerance, 2 * episode.error):
                 effort.work += len(network.weights)
-                recalled = episode.network.rescaled(knowledge.moments, knowledge.truths)
+                recalled = episode.network.rescaled(knowledge.moments)
                 return recalled, episode.network.belief, len(episode.records)
     weights = KEPT * network.weights + (1 - KEPT) * random_weights(network.graph, effort.rng)
     weights[network.graph.neurons[network.graph.hidden, FIRST] :] *= KEPT_OF_OUTPUTS

@@ -44,7 +44,8 @@ class Refitting(Study):
         material.effort.work += sum(model.work for model in network.models)
         new = self._errors(network, material)
         checked = slice(-ADJUST_CHECK if task.type == "adjust" else 0, None)
-        if (after := measure(new)) > before or new[checked].mean() > old[checked].mean():
+        worse = (after := measure(new)) > before or new[checked].mean() > old[checked].mean()
+        if worse and task.check:
             return Result(None, before, before, False, [Turn("fit", before, before, target)], error=error)
         turns, change = [Turn("fit", before, after, target)], (network.size[1], np.nan)
         return Result(network, before, after, after <= target, turns, change, float(new.mean()))

@@ -36,6 +36,8 @@ class Draft(NamedTuple):
     breaks: int
     outlasts_breaks: bool
     """A widening after an alternation: the next break is just what it is meant to explain."""
+    retrains: bool
+    """It fits a whole model."""
 
 
 class Study:
@@ -51,12 +53,26 @@ class Study:
 
     def compute(self, task: Task) -> Draft:
         """Do a job's whole work, on the records there now. Nothing that the process knows changes."""
+        task.require_sound()
         knowledge, effort = self.knowledge, Effort(task, self._rng, self._options)
         result = self._method(task)(self._material(effort)) if len(knowledge.memory) else _NO_RECORDS
         outlasts = task.type == "incremental_adjust" and knowledge.returns > 0
         return Draft(
-            task, result, effort.work, knowledge.network, knowledge.truths, knowledge.breaks, outlasts
+            task,
+            result,
+            effort.work,
+            knowledge.network,
+            knowledge.truths,
+            knowledge.breaks,
+            outlasts,
+            bool(result.turns)
+            and result.technique != "context"
+            and task.type != "probe"
+            and self._retrains(task),
         )
+
+    def _retrains(self, task: Task) -> bool:
+        return self.knowledge.settings.adapted or (task.retraining and not (task.steps or task.updates))
 
     def _material(self, effort: Effort) -> Material:
         knowledge, task = self.knowledge, effort.task
@@ -85,6 +101,7 @@ class Study:
             self._learned_until = draft.truths
         if result.network:
             knowledge.network, knowledge.trained, self._moves = result.network, True, result.moves
+            knowledge.counters["trained"] = True
             if knowledge.switched:
                 self._settle_context(result)
             if result.growth:
@@ -100,7 +117,7 @@ class Study:
             network = with_new_classes(network, knowledge.layout, knowledge.moments, wired, self._rng)
             network = replace(network, classes=int(classes))
         effort.work += len(network.weights)
-        return network.rescaled(knowledge.moments, knowledge.truths)
+        return network.rescaled(knowledge.moments)
 
     def _method(self, task: Task) -> Callable[[Material], Result]:
         if self.knowledge.switched:

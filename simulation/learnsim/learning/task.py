@@ -84,6 +84,18 @@ class Task(NamedTuple):
     """Take these steps in place of a retraining's epochs. The result is checked only for being finite."""
     updates: Updates | None = None
     """Or these updates, checked likewise."""
+    check: bool = True
+    """Drop a retraining's result if it does worse on the records than the network that it would replace."""
+
+    def require_sound(self) -> None:
+        """Kernels check no bounds, and a plug-in may ask for anything."""
+        steps, updates = self.steps, self.updates
+        if (
+            min(self.epochs, self.newest, self.sample) < 0
+            or (steps and (steps.count < 1 or steps.size < 0))
+            or (updates and (min(updates[:3]) < 1 or updates.replays < 0))
+        ):
+            raise ValueError(f"a count in this task is too low: {self}")
 
     def cut(self, because: str) -> "Task":
         """As an `adjust`. A retraining cannot be cut."""

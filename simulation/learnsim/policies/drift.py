@@ -15,6 +15,10 @@ FIRST_FOLLOW_UP = 16
 
 class DriftSettings(RivalSettings):
     kind: str = "drift"
+    forget: bool = True
+    """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
+    check: bool = True
+    """Drop a retraining that does worse on its records than the network that it would replace."""
     detector: Literal["adwin", "ddm", "page_hinkley"] = "adwin"
     """ADWIN and Page-Hinkley watch the errors; DDM watches whether each is a mismatch."""
     sensitivity: Annotated[float, Field(ge=0.01, le=400)] = 1

@@ -8,7 +8,7 @@ from learnsim.scheduling.views import Ended, ProcessView, Truths
 
 class Never(Rival):
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
-        return self.retrain(process) if self.first_is_due(process) else ()
+        return self.first_fit(process)
 
     def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
         """A training that a break cut short was not the one."""

@@ -1,11 +1,12 @@
 """One gradient step on each new batch of records."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from learnsim.learning.task import FILTERS, Steps, Task, Updates
 from learnsim.policies.rival import Rival, RivalSettings
+from learnsim.policies.settings import Workload
 from learnsim.scheduling.job import Job
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import ProcessView, Truths
@@ -28,16 +29,24 @@ class OnlineSettings(RivalSettings):
     group: Annotated[int, Field(ge=1, le=64)] = 4
     """The records in each."""
 
+    def filled(self, workload: Workload) -> Self:
+        """The filter restarts after a break, so it forgets unless it is told not to."""
+        return (
+            self if "forget" in self.model_fields_set else self.model_copy(update={"forget": self.filtering})
+        )
+
     def choices(self) -> dict[str, list[Any]]:
-        shared: dict[str, list[Any]] = {"batch": [1, 4, 16], "by_importance": [True, False]}
+        shared: dict[str, list[Any]] = {
+            "batch": [1, 4, 16],
+            "by_importance": [True, False],
+            "forget": [True, False],
+        }
         if self.filtering:
             return shared | {"filter": list(FILTERS), "group": [1, 2, 4, 8, 16]}
-        return {
+        return shared | {
             "rate": [0.03, 0.1, 0.25, 0.5, 0.8, 1.2, 1.7, 2.3],
             "momentum": [0.0, 0.5, 0.8],
-            "batch": shared["batch"],
             "decay": [0.0, 0.3],
-            "by_importance": shared["by_importance"],
         }
 
 

@@ -1,9 +1,11 @@
-"""A retraining of each process at fixed times."""
+"""A retraining of each process when its warm-up ends, and then at fixed times."""
 
+import sys
 from typing import Any
 
 from learnsim.policies.rival import Rival, WindowSettings
 from learnsim.scheduling.policy import Requests
+from learnsim.scheduling.views import ProcessView, Truths
 
 
 class PeriodicSettings(WindowSettings):
@@ -20,5 +22,11 @@ class Periodic(Rival):
         super().on_start()
         self.window = self.settings.every
 
+    def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
+        if requests := self.first_fit(process):
+            self.entity.skip_truths(process.name, sys.maxsize)
+        return requests
+
     def on_window(self) -> Requests:
-        return [request for process in self.entity.processes.values() for request in self.retrain(process)]
+        warm = (own for own in self.entity.processes.values() if own.truths >= own.settings.warmup)
+        return [request for process in warm for request in self.retrain(process)]

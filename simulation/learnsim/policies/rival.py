@@ -30,6 +30,10 @@ class RivalSettings(PolicySettings):
     """Favour processes by the level of their most important goal."""
     records: NonNegativeInt = 0
     """Train on only this many of the newest records; 0 for all of memory."""
+    forget: bool = False
+    """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
+    check: bool = False
+    """Drop a retraining that does worse on its records than the network that it would replace."""
 
     def choices(self) -> dict[str, list[Any]]:
         rules = [*GRADIENT_RULES, "block_kalman", "kalman"]
@@ -37,6 +41,8 @@ class RivalSettings(PolicySettings):
             "rule": rules,
             "records": [0, 128, 64, 32, 16],
             "by_importance": [True, False],
+            "forget": [True, False],
+            "check": [True, False],
         }
         if self.rule in FILTERS:  # they have no decay, and need few epochs
             return own | {"epochs": [1, 2, 3, 6, 12]}
@@ -74,6 +80,7 @@ class Rival(Policy):
             settings.decay,
             retraining=True,
             newest=settings.records,
+            check=settings.check,
         )
         self.weights = (0, *(self.entity.settings.weights if settings.by_importance else (1,) * 5))
         """By level: those of `weighted_error`, or all alike without `by_importance`."""
@@ -86,6 +93,9 @@ class Rival(Policy):
     def first_is_due(self, process: ProcessView) -> bool:
         """Whether the warm-up is over, and nothing has been requested yet."""
         return not self._written[process.name] and process.truths >= process.settings.warmup
+
+    def first_fit(self, process: ProcessView) -> list[Request]:
+        return self.retrain(process) if self.first_is_due(process) else []
 
     def retrain(
         self, process: ProcessView, task: Task | None = None, priority: float | None = None

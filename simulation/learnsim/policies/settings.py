@@ -44,6 +44,8 @@ class PolicySettings(Settings):
     """The most passes over the records in one turn of a technique."""
     decay: NonNegativeFloat = 0.3
     """Gradient rules add this times each weight to its gradient, summed over the records."""
+    forget: bool = True
+    """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
 
     def filled(self, workload: Workload) -> Self:
         """These settings with the defaults that depend on the scenario worked out."""

@@ -88,18 +88,19 @@ class Thief(Rival):
         self._probed_demand: dict[str, float] = {}
         self._awaited: set[str] = set()
         self._offers: dict[str, list[Offer]] = {}
-        self._spent = 0.0
+        self._window_ends = self.settings.every
 
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
         self._demand[process.name] += self.weights[truths.level] * truths.arrived
-        return ()
+        return self.first_fit(process)
 
     def on_window(self) -> Requests:
+        self._window_ends = self.entity.now + self.settings.every
         if self._offers:  # some probes are late, and the rest wait for them no longer
             return self._plan()
         demand, self._demand = self._demand, defaultdict(float)
         used = (self.entity.processes[name] for name in demand)
-        ready = [own for own in used if self.news(own) and not (own.waiting or own.started)]
+        ready = [own for own in used if self._is_ready(own)]
         self._probed_demand |= {process.name: demand[process.name] for process in ready}
         self._awaited = {process.name for process in ready}
         return [self._probe(process) for process in ready]
@@ -109,10 +110,13 @@ class Thief(Rival):
             return ()
         if ended.outcome == "superseded":
             return [self._probe(process)]
-        self._spent += ended.work
         self._offers[process.name] = [self._offer(process, epochs, ended) for epochs in self._epochs]
         self._awaited.discard(process.name)
         return () if self._awaited else self._plan()
+
+    def _is_ready(self, process: ProcessView) -> bool:
+        warm = process.truths >= process.settings.warmup
+        return warm and self.news(process) > 0 and not (process.waiting or process.started)
 
     def _records(self, process: ProcessView) -> int:
         return min(process.records, self.settings.records or process.records)
@@ -134,8 +138,8 @@ class Thief(Rival):
     def _plan(self) -> Requests:
         """What gains most for its work goes first, so that it serves for longest."""
         entity = self.entity.settings
-        taken = share_out(self._offers, entity.learners * entity.speed * self.settings.every - self._spent)
-        self._offers, self._spent = {}, 0.0
+        left = max(self._window_ends - self.entity.now, 1e-300)
+        taken, self._offers = share_out(self._offers, entity.learners * entity.speed * left), {}
         requests = []
         for place, name in enumerate(sorted(taken, key=lambda name: -taken[name].gain / taken[name].work)):
             task = self.retraining._replace(epochs=taken[name].epochs)

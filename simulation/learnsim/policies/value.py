@@ -26,6 +26,10 @@ UNSETTLED, REPLAYED_LATER = 0.1, 64
 
 class ValueSettings(RivalSettings):
     kind: str = "value"
+    forget: bool = True
+    """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
+    check: bool = True
+    """Drop a retraining that does worse on its records than the network that it would replace."""
     retrain_only: bool = False
     """Make every job a plain retraining, to show the scheduling alone. `rule`, `epochs`, `decay` and
     `records` are those of a retraining, and have no say in a filter."""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import inf
 from statistics import fmean
+from typing import Any
 
 from learnsim.policies.settings import Workload
 from learnsim.scenario.faults import Faults
@@ -32,11 +33,13 @@ def record(settings: RecordSettings, duration: float) -> FilledRecord:
 
 
 def entity(
-    settings: EntitySettings, epochs: int, processes: Sequence[ProcessSpec], goals: Sequence[GoalSpec]
+    settings: EntitySettings, processes: Sequence[ProcessSpec], goals: Sequence[GoalSpec]
 ) -> FilledEntity:
     speed = settings.speed
     if (takes := settings.retraining_takes) is not None:
-        work = sum(process.retraining_work(epochs, settings.overhead) for process in processes)
+        work = sum(
+            settings.overhead + process.learning.cost * process.retraining_work() for process in processes
+        )
         speed = work / len(processes) / takes if takes else inf
     elif speed is None:
         costs = {process.name: process.learning.cost * process.dendrites for process in processes}
@@ -44,9 +47,8 @@ def entity(
             goal.usage.rate * goal.uses * costs[name] for goal in goals for name in goal.processes
         )
         speed = SPEED_PER_ANSWERING * answering or 1.0
-    return FilledEntity.model_validate(
-        vars(settings) | {"speed": max(speed, 1e-29), "retraining_takes": None}
-    )
+    filled: dict[str, Any] = vars(settings) | {"speed": max(speed, 1e-29)}
+    return FilledEntity.model_construct(**filled)
 
 
 def pursuit_rates(goals: Sequence[GoalSpec]) -> dict[str, float]:

@@ -59,8 +59,8 @@ class Outlook:
         return free
 
     def retraining_time(self, process: ProcessSpec) -> float:
-        entity = self._scenario.entity
-        return process.retraining_work(self._scenario.policy.epochs, entity.overhead) / entity.speed
+        work = process.retraining_work(self._scenario.policy.epochs)
+        return self._scenario.tariff.charge(process.learning.cost, work, retrainings=1)[1]
 
     def load(self) -> float:
         """The share of the learners' time that retraining asks for: as often as the policy's `every` says, or

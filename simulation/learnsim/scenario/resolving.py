@@ -70,7 +70,7 @@ def resolve(draft: Draft, shelf: Shelf) -> Scenario:
         duration=duration,
         origin=origin,
         record=defaults.record(record, duration),
-        entity=defaults.entity(entity, policy.epochs, processes, goals),
+        entity=defaults.entity(entity, processes, goals),
         policy=policy.filled(defaults.workload(goals, duration)),
         processes=tuple(processes),
         goals=tuple(goals),
@@ -131,12 +131,18 @@ def _processes(
                 member_name(source, member),
                 wiring.settings,
                 *shape[:3],
+                lags=_own_lags(wiring),
                 links=tuple((at, member_name(other, member), output) for at, other, output in wiring.links),
                 level=levels.get(own, 5),
                 mean_gap=1 / rates[own] if own in rates else duration,
                 dendrites=shape[3],
                 declared=name,
             )
+
+
+def _own_lags(wiring: Wiring) -> tuple[tuple[int, ...], ...]:
+    lags = sorted((lag, at, column) for at, (column, lag) in enumerate(wiring.picks) if lag)
+    return tuple(tuple(at for _, at, column in lags if column == output) for output in wiring.outputs)
 
 
 def _shape(

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from learnsim.display import card
+from learnsim.learning.costs import USUAL_EPOCHS, Tariff, retraining_work
 from learnsim.learning.settings import LearningSettings
 from learnsim.policies.settings import PolicySettings
 from learnsim.scenario.data import ParsedTable, Shelf
@@ -33,6 +36,8 @@ class ProcessSpec:
     inputs: tuple[Column, ...]
     candidates: tuple[Column, ...]
     outputs: tuple[Column, ...]
+    lags: tuple[tuple[int, ...], ...]
+    """For each output, the positions among the inputs of its own lags, the nearest first."""
     links: tuple[tuple[int, str, int], ...]
     """The position among its inputs, the upstream process, and the position among that one's outputs."""
     level: int
@@ -44,9 +49,9 @@ class ProcessSpec:
     declared: str
     """Its name in the scenario file, without a family's member."""
 
-    def retraining_work(self, epochs: int, overhead: float) -> float:
-        """A pass forward and back for each epoch over a full memory, and one to check the result."""
-        return overhead + self.learning.cost * self.dendrites * self.learning.memory * (3 * epochs + 1)
+    def retraining_work(self, epochs: int = USUAL_EPOCHS) -> float:
+        """Over a full memory."""
+        return retraining_work(self.dendrites, self.learning.memory, epochs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,12 +105,20 @@ class Scenario:
     def plugin_hashes(self) -> dict[str, str]:
         return self.draft.plugins.hashes
 
+    @cached_property
+    def tariff(self) -> Tariff:
+        entity, costs = self.entity, [process.learning.cost for process in self.processes]
+        mean_cost = fmean(costs) if len(set(costs)) > 1 else costs[0]  # a mean of equal numbers may round
+        return Tariff(entity.speed, entity.overhead, entity.retraining_takes, mean_cost)
+
     def document(self) -> dict[str, Any]:
         """The scenario as strict JSON, with every default filled in. Loading it repeats the run."""
         document = {
             key: getattr(self, key) for key in ("name", "description", "seed", "duration", "time_unit")
         }
         document |= {key: _dumped(getattr(self, key)) for key in ("record", "entity", "policy")}
+        if self.entity.retraining_takes is not None:
+            del document["entity"]["speed"]
         for section in ("sources", "processes", "goals"):
             document[section] = {name: _dumped(own) for name, own in getattr(self.declared, section).items()}
         for name in self.draft.frames:

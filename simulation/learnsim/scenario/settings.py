@@ -55,13 +55,13 @@ class EntitySettings(Settings):
     speed: Annotated[float, Field(gt=1e-30, allow_inf_nan=True)] | None = None
     """Work per time unit and learner; `inf` is allowed. Default: 1,000 times the mean work of answering."""
     retraining_takes: Time | None = None
-    """Instead of `speed`: the time of one retraining of the average process."""
+    """Instead of `speed`: the time that each retraining takes, however few its records."""
     preempt: bool = True
     """If false, a started job runs to its end."""
     while_in_use: Literal["adjust", "none", "all"] = "adjust"
     """Which jobs may start on a process that is in use."""
-    forget_on_break: bool = True
-    """Set the older records aside when the error suddenly rises."""
+    forget_on_break: bool | None = None
+    """Set the older records aside when the error suddenly rises. Default: `policy.forget`."""
     patience: Amount = 10
     """A background job ranks as foreground once it has waited for this many of its process's mean gaps."""
     weights: Annotated[tuple[Amount, ...], Field(min_length=5, max_length=5)] = (16, 8, 4, 2, 1)

@@ -120,6 +120,7 @@ class World:
 def _generated(source: Source, picks: Mapping[str, Sequence[Pick]], chance: np.random.Generator) -> Reader:
     places = {column.name: place for place, column in enumerate(source.settings.layout().columns)}
     width = len(places)
+    categories = [pair for pair in enumerate(source.settings.layout().columns) if pair[1].classes]
     wanted = {name: [places[column] if column else -1 for column, _ in own] for name, own in picks.items()}
     # The usual case, one process that takes every column as it stands, needs no copy.
     as_drawn = list(wanted.values()) == [list(range(width))]
@@ -127,6 +128,10 @@ def _generated(source: Source, picks: Mapping[str, Sequence[Pick]], chance: np.r
     def read(done: int, now: Doubles) -> dict[str, Doubles]:
         rows = chance.standard_normal((len(now), width), np.float32).astype(np.float64)
         source.fill(rows, now)
+        for place, column in categories:  # kernels would take a stray code for a place in memory
+            codes = rows[:, place]
+            if not np.isin(codes[~np.isnan(codes)], np.arange(len(column.classes or ()))).all():
+                raise ValueError(f"the source {source.name!r} gave {column.name!r} a code that no class has")
         if as_drawn:
             return dict.fromkeys(wanted, rows)
         rows = np.column_stack([rows, np.full(len(rows), np.nan)])

@@ -79,5 +79,5 @@ def test_a_truth_acts_only_once_it_has_arrived(delay):
     frame, hour = shops(0, ["p", "q", "r"]), 80
     changed = frame.assign(sales=frame["sales"].mask(frame.index >= 2 * hour, 1e4))
     one, other = (answers(each, POLICIES[0], delay, HOURS) for each in (frame, changed))
-    first = one.loc[one["answer"] != other["answer"], "time"].min()
+    first = one.loc[one["answer"].fillna(0) != other["answer"].fillna(0), "time"].min()
     assert first == hour + max(delay, 1)

@@ -132,14 +132,8 @@ class PointMaker:
 
 
 def _with_steady_speed(case: Case, changes: Document) -> Document:
-    """Capacity moves only where it is asked to.
-
-    The default speed follows the usage, so it is the base scenario's. `retraining_takes` follows the
-    policy's `epochs`, so it is read with the base scenario's policy.
-    """
+    """Capacity moves only where it is asked to. The default speed follows the usage, so it is the base's."""
     base, entity = case.base, case.draft.with_(changes, None).document.get("entity", {})
-    if not isinstance(entity, dict) or "speed" in entity:
+    if not isinstance(entity, dict) or entity.keys() & {"speed", "retraining_takes"}:
         return changes
-    if "retraining_takes" in entity:
-        base = base.with_({key: own for key, own in changes.items() if key.partition(".")[0] != "policy"})
-    return changes | {"entity.retraining_takes": None, "entity.speed": base.entity.speed}
+    return changes | {"entity.speed": base.entity.speed}

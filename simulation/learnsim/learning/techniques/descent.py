@@ -7,7 +7,7 @@ import numpy as np
 from learnsim.arrays import Floats, Indices
 from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge_tile, tiles_of, turn_is_over
-from learnsim.learning.lesson import Lesson
+from learnsim.learning.lesson import Lesson, guarded
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import backward, collect_gradient, forward_tile, units
 from learnsim.networks.core.simd import wide
@@ -55,6 +55,6 @@ def _turn(rule: int, lesson: Lesson, weights: Floats, aim: Aim) -> tuple[float, 
     return before, after
 
 
-by_backprop = partial(_turn, BACKPROP)
-by_rprop = partial(_turn, RPROP)
-by_quickprop = partial(_turn, QUICKPROP)
+by_backprop = partial(guarded, partial(_turn, BACKPROP))
+by_rprop = partial(guarded, partial(_turn, RPROP))
+by_quickprop = partial(guarded, partial(_turn, QUICKPROP))

@@ -7,7 +7,7 @@ import numpy as np
 from learnsim.arrays import Floats, Indices
 from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
-from learnsim.learning.lesson import Lesson
+from learnsim.learning.lesson import Lesson, guarded
 from learnsim.learning.task import SWEPT_TOGETHER
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import backward, blame_tile, collect_gradient, forward_tile, units, within
@@ -77,6 +77,6 @@ def _turn(reach: int, lesson: Lesson, weights: Floats, aim: Aim) -> tuple[float,
     return before, after
 
 
-diagonal = partial(_turn, SINGLE)
-by_signal = partial(_turn, BY_SIGNAL)
-whole = partial(_turn, WHOLE)
+diagonal = partial(guarded, partial(_turn, SINGLE))
+by_signal = partial(guarded, partial(_turn, BY_SIGNAL))
+whole = partial(guarded, partial(_turn, WHOLE))

@@ -1,11 +1,13 @@
 """A turn of the selective technique: one small move a pass, undone unless it lowers the measure."""
 
+from functools import partial
+
 import numpy as np
 
 from learnsim.arrays import Floats, Indices
 from learnsim.jit.decorators import kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
-from learnsim.learning.lesson import Lesson
+from learnsim.learning.lesson import Lesson, guarded
 from learnsim.learning.techniques.sharing import forward_record, miss_of
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import units
@@ -45,9 +47,12 @@ def _select(
     return standing[FIRST], standing[BEST], work
 
 
-def selecting(lesson: Lesson, weights: Floats, aim: Aim) -> tuple[float, float]:
+def _turn(lesson: Lesson, weights: Floats, aim: Aim) -> tuple[float, float]:
     network, effort = lesson.network, lesson.effort
     chances = effort.rng.random((effort.task.epochs, 3), np.float32)
     before, after, work = _select(network.graph, network.codes, weights, lesson.batch, aim, chances)
     effort.work += work
     return before, after
+
+
+selecting = partial(guarded, _turn)

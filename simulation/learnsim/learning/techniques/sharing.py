@@ -7,7 +7,7 @@ import numpy as np
 from learnsim.arrays import Floats, Indices
 from learnsim.jit.decorators import helper, inlined, kernel, pinned
 from learnsim.learning.aim import BEST, FIRST, PASSES, Aim, judge, turn_is_over
-from learnsim.learning.lesson import Lesson
+from learnsim.learning.lesson import Lesson, guarded
 from learnsim.networks.core.activations import activate, slope
 from learnsim.networks.core.graph import KIND, Graph
 from learnsim.networks.core.passes import dendrites, forward, forward_tile, target_row, units
@@ -97,8 +97,8 @@ def _turn(technique: int, lesson: Lesson, weights: Floats, aim: Aim) -> tuple[fl
     return before, after
 
 
-equal = partial(_turn, shares.EQUAL)
-by_signal = partial(_turn, shares.BY_SIGNAL)
-by_weight = partial(_turn, shares.BY_WEIGHT)
-least_change = partial(_turn, shares.LEAST_CHANGE)
-propagate = partial(_turn, PROPAGATE)
+equal = partial(guarded, partial(_turn, shares.EQUAL))
+by_signal = partial(guarded, partial(_turn, shares.BY_SIGNAL))
+by_weight = partial(guarded, partial(_turn, shares.BY_WEIGHT))
+least_change = partial(guarded, partial(_turn, shares.LEAST_CHANGE))
+propagate = partial(guarded, partial(_turn, PROPAGATE))
