@@ -74,6 +74,7 @@ HOURS = pd.date_range("2023-12-28", periods=ROWS, freq="h")
         ({"year": HOURS.year, "month": HOURS.month, "day": HOURS.day, "hour": HOURS.hour}, HOURS),
         ({"Day": DAYS.day, "Month": DAYS.month_name(), "Year": DAYS.year}, DAYS),
         ({"": DAYS}, DAYS),
+        ({"Date": HOURS.strftime("%d/%m/%Y"), "Time": HOURS.strftime("%H.%M.%S")}, HOURS),
         (
             {"exported": "2025-01-01", "born": np.random.default_rng(0).permutation(DAYS), "seen": HOURS},
             HOURS,
@@ -83,6 +84,12 @@ HOURS = pd.date_range("2023-12-28", periods=ROWS, freq="h")
 def test_the_time_is_found(fit, noise, columns, expected):
     table = fit(pd.DataFrame(columns | {"y": noise()}))[1].tables["data"].table
     np.testing.assert_array_equal(table.times, expected.as_unit("s").asi8)
+
+
+def test_a_second_spelling_of_the_time_is_neither_input_nor_output(fit, noise):
+    frame = pd.DataFrame({"date": DAYS, "sales": noise(), "day": DAYS.day, "time": np.arange(ROWS) / 365})
+    _, _, source, process = fit(frame)
+    assert (source.outputs, process.inputs) == (("sales",), ("day", "weekday"))
 
 
 def test_a_duration_is_not_the_time(fit, noise):

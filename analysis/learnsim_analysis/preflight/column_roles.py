@@ -12,7 +12,7 @@ from learnsim.world.tables.header import UNNAMED, folded
 from learnsim.world.tables.reading import Table
 from learnsim_analysis.preflight.leaks import giveaways
 from learnsim_analysis.preflight.survey import Survey
-from learnsim_analysis.preflight.time_column import words
+from learnsim_analysis.preflight.time_column import TIME_WORDS, words
 
 OUTPUT_NAMES = ("target", "label", "class", "output", "outcome", "y")
 CLASS_WORDS = {"class", "label", "category", "type"}
@@ -54,8 +54,9 @@ def guess(surveyed: Survey, groups: list[Integers], where: str) -> Guesses:
 
 
 def _output(table: Table, flaws: dict[str, str], where: str) -> str:
-    """The column with a telling name, or else the last."""
+    """The column with a telling name, or else the last that is no part of a date."""
     usable = [name for name, flaw in flaws.items() if not flaw]
+    usable = [name for name in usable if folded(name) not in TIME_WORDS] or usable
     # With nothing better, a steadily rising series is what the table is about.
     if not (names := usable or [name for name, flaw in flaws.items() if flaw == COUNTER]):
         raise InputError(f"{where}: no column could be predicted: none holds numbers or classes that vary.")
@@ -88,6 +89,8 @@ def _flaw(table: Table, name: str, groups: list[Integers]) -> str:
         return f"text with {len(classes):,} different values"
     if not classes and _is_counter(known):
         return COUNTER
+    if words(name) & TIME_WORDS and (np.diff(known) >= 0).all() and len(np.unique(known)) > MOST_CLASSES:
+        return "repeats the time"
     return ""
 
 

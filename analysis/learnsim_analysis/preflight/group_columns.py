@@ -12,6 +12,7 @@ from learnsim.world.source import Integers
 from learnsim.world.tables.header import folded
 from learnsim.world.tables.reading import Table
 from learnsim_analysis.preflight.time_column import TIME_WORDS
+from learnsim_analysis.text.wording import listed
 
 FEWEST_ROWS = 3
 """Of the average group."""
@@ -33,9 +34,11 @@ def find_groups(table: Table, names: Sequence[str], where: str) -> tuple[str, ..
             if enough and _are_series(table, columns, moments, ties):
                 return tuple(name for name in names if name in columns)
     if are_tied(table.times):
+        worded = listed(name for name in labels if table.columns[name].classes)
         raise InputError(
             f"{where}: {ties:,} of {table.rows:,} rows have the time of another, and no column tells them "
-            "apart as a shop or a sensor would. Name one with --group COLUMN, or have one model answer all "
+            f"apart as a shop or a sensor would.{f' The columns of words are {worded}.' * bool(worded)}\n"
+            "Give each value of a column its own model with --group COLUMN, or have one model answer all "
             "rows with --group none. If the time is wrong, give --time COLUMN or --time none."
         )
     return ()

@@ -25,7 +25,7 @@ PARTS = (
 """Of a date, after its year."""
 CLOCK_WORDS = {"time", "hour", "hr"}
 DATE_WORDS = {"date", "datetime", "timestamp", "ts", "ds", "epoch"}
-STEP_WORDS = {"time", "t", "step", "period", "wave"}
+STEP_WORDS = {"time", "t", "step", "period", "wave", "cycle", "hours", "days", "weeks", "months", "years"}
 CYCLES = {"quarter": 4, "month": 12, "hour": 24, "day": 31, "week": 53}
 """Numbers under such a name are a time if they go beyond one cycle."""
 TIME_WORDS = {*YEARS, *DATE_WORDS, *STEP_WORDS, *CYCLES, *(name for part in PARTS for name in part)}
@@ -50,7 +50,7 @@ def find_time(cells: Cells, names: Sequence[str], form: TableFormat) -> TableFor
     faults: list[InputError] = []
     if found := _read_each(cells, [(name,) for name in dates], form, faults):
         clocks = [name for name in names if words(name) & CLOCK_WORDS or ":" in "".join(samples[name][:1])]
-        return _with_clock(cells, *_the_ordered(cells, found), [name for name in clocks if name not in dates])
+        return _with_clock(cells, *_the_ordered(cells, found), clocks)
     if not faults:
         for columns in [*_date_parts(cells, names), *((name,) for name in sure)]:
             if found := _read_each(cells, [columns], form, faults):
