@@ -74,6 +74,7 @@ HOURS = pd.date_range("2023-12-28", periods=ROWS, freq="h")
         ({"year": HOURS.year, "month": HOURS.month, "day": HOURS.day, "hour": HOURS.hour}, HOURS),
         ({"Day": DAYS.day, "Month": DAYS.month_name(), "Year": DAYS.year}, DAYS),
         ({"": DAYS}, DAYS),
+        ({"created_at": HOURS.as_unit("ns").asi8}, HOURS),
         ({"Date": HOURS.strftime("%d/%m/%Y"), "Time": HOURS.strftime("%H.%M.%S")}, HOURS),
         (
             {"exported": "2025-01-01", "born": np.random.default_rng(0).permutation(DAYS), "seen": HOURS},
@@ -106,6 +107,11 @@ def test_a_duration_is_not_the_time(fit, noise):
             {"time_format": "%d/%m/%Y"},
         ),
         ([f"{day} BST" for day in HOURS], "zones", {"zones.BST": 1}),
+        (
+            pd.date_range("2001", periods=ROWS, freq="MS").strftime("%b-%y"),
+            "not a date",
+            {"time_format": "%b-%y"},
+        ),
         (DAYS.strftime("%Y day %j"), "is not a date", {"sources.data.time_format": "%Y day %j"}),
     ],
 )
@@ -138,6 +144,19 @@ def test_a_panel_gets_a_process_for_each_member(fit, members, years):
         np.testing.assert_allclose(learnsim.simulate(scenario).processes["last_value_error"], 2)
 
 
+def test_years_under_any_name(fit, noise):
+    frame = pd.DataFrame({"Land": np.repeat(list("abcdef"), 40), "Jahr": 1980 + np.arange(ROWS) % 40})
+    _, _, source, _ = fit(frame.assign(y=noise()))
+    assert (source.time, source.group_by) == ("Jahr", "Land")
+
+
+@pytest.mark.parametrize(("steady", "expected"), [(True, "sensor"), (False, None)])
+def test_sensors_that_never_report_at_once(fit, noise, steady, expected):
+    seconds = np.arange(ROWS) // 3 * 600 + noise() if steady else np.random.default_rng(0).random(ROWS) * 1e5
+    frame = pd.DataFrame({"at": DAYS[0] + pd.to_timedelta(seconds, "s"), "sensor": list("abc") * 80})
+    assert fit(frame.assign(y=noise()))[2].group_by == expected
+
+
 def test_groups_of_two_columns(fit, noise):
     rows = pd.MultiIndex.from_product([DAYS[:40], ["a", "b"], [1, 2, 3]], names=["date", "shop", "item"])
     _, scenario, source, _ = fit(rows.to_frame().assign(y=noise()))
@@ -147,7 +166,7 @@ def test_groups_of_two_columns(fit, noise):
 
 def test_tied_rows_without_groups_stop_it_and_have_no_last_value(fit, noise):
     frame = pd.DataFrame({"date": DAYS[:24].repeat(10), "count": (100 * noise()).round(), "y": noise()})
-    with pytest.raises(InputError, match=r"216 of 240 rows.*--group"):
+    with pytest.raises(InputError, match=r"(?s)216 of 240 rows.*--group"):
         fit(frame)
     _, scenario, _, process = fit(frame, group=["none"])
     assert not process.lags
@@ -181,7 +200,12 @@ def test_a_lone_series_is_predicted_from_its_past(fit, noise):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a,b\n1,x\n1,x\n", "no column"), ("1,2\n3,5\n", "column names")]
+    ("text", "cause"),
+    [
+        ("a,b\n1,x\n1,x\n", "no column"),
+        ("1,2\n3,5\n", "column names"),
+        ("2024-01-01,a,1\n2024-01-02,a,2\n", "column names"),
+    ],
 )
 def test_nothing_is_written_for_a_hopeless_table(tmp_path, text, cause):
     (tmp_path / "data.csv").write_text(text)

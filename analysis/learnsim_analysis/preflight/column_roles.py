@@ -59,7 +59,9 @@ def _output(table: Table, flaws: dict[str, str], where: str) -> str:
     usable = [name for name in usable if folded(name) not in TIME_WORDS] or usable
     # With nothing better, a steadily rising series is what the table is about.
     if not (names := usable or [name for name, flaw in flaws.items() if flaw == COUNTER]):
-        raise InputError(f"{where}: no column could be predicted: none holds numbers or classes that vary.")
+        raise InputError(
+            f"{where}: no column could be predicted: none holds numbers or classes that vary in time."
+        )
     return next((name for name in names if folded(name) in OUTPUT_NAMES), names[-1])
 
 

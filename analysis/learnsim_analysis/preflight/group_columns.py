@@ -5,13 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.recorded import are_tied
 from learnsim.world.replay import group_rows
 from learnsim.world.source import Integers
 from learnsim.world.tables.header import folded
 from learnsim.world.tables.reading import Table
-from learnsim_analysis.preflight.time_column import TIME_WORDS
+from learnsim_analysis.preflight.time_column import TIME_WORDS, words
 from learnsim_analysis.text.wording import listed
 
 FEWEST_ROWS = 3
@@ -23,11 +24,11 @@ MOST_COMBINED = 8
 def find_groups(table: Table, names: Sequence[str], where: str) -> tuple[str, ...]:
     """The fewest columns that do so. Words go before numbers, and few groups before many."""
     moments = np.append(0, np.diff(table.times) > 0).cumsum()
-    if (ties := table.rows - 1 - moments[-1]) < max(5, table.rows / 50):
-        return ()
     kinds = {name: len(np.unique(table.values[name])) for name in names if _could_label(table, name)}
     labels = [name for name in kinds if 1 < kinds[name] <= table.rows / FEWEST_ROWS]
     labels.sort(key=lambda name: (not table.columns[name].classes, kinds[name]))
+    if (ties := table.rows - 1 - moments[-1]) < max(5, table.rows / 50):
+        return _taking_turns(table, labels)
     for size in (1, 2, 3):
         for columns in combinations(labels if size == 1 else labels[:MOST_COMBINED], size):
             enough = np.prod([float(kinds[name]) for name in columns]) * (moments[-1] + 1) >= ties
@@ -42,6 +43,24 @@ def find_groups(table: Table, names: Sequence[str], where: str) -> tuple[str, ..
             "rows with --group none. If the time is wrong, give --time COLUMN or --time none."
         )
     return ()
+
+
+def _taking_turns(table: Table, labels: Sequence[str]) -> tuple[str, ...]:
+    """Sensors seldom report at the same instant. Each keeps a steady pace, where the table has none."""
+    if _steadiness([table.times]) < 0.5:
+        for name in (name for name in labels if table.columns[name].classes or "id" in words(name)):
+            if _steadiness([table.times[rows] for rows in group_rows(table, [name])]) >= 0.8:
+                return (name,)
+    return ()
+
+
+def _steadiness(series: Sequence[Doubles]) -> float:
+    """The share of the time that passes in steps of about the usual length."""
+    steps = np.sort(np.concatenate([np.diff(times) for times in series]))
+    if not steps.any():
+        return 0
+    usual = steps[(len(steps) - 1) // 2]
+    return float(steps[abs(steps - usual) <= usual / 10].sum() / steps.sum())
 
 
 def _could_label(table: Table, name: str) -> bool:

@@ -11,6 +11,7 @@ from learnsim.world.tables.header import UNNAMED
 from learnsim.world.tables.opening import open_cells
 from learnsim.world.tables.reading import Table, read_column, read_rows
 from learnsim.world.tables.settings import TableFormat
+from learnsim.world.tables.times import looks_like_date
 from learnsim_analysis.preflight.group_columns import find_groups
 from learnsim_analysis.preflight.time_column import find_time, with_time
 
@@ -33,8 +34,9 @@ def survey(
     """`time` and `group` are guessed if they are empty. "none" says that the table has none."""
     with open_cells(path, [*outputs, *time, *group], whole=True) as cells:
         names = [name for name in dict.fromkeys(cells.names) if name]
-        if all(re.fullmatch(r"[-+\d.,:/ ]+", name) for name in names if name != UNNAMED):
-            raise InputError(f"{path}: the first row holds numbers. Add a row of column names above it.")
+        numeric = all(re.fullmatch(r"[-+\d.,:/ ]+", name) for name in names if name != UNNAMED)
+        if numeric or all(map(looks_like_date, [names[0], cells.at(0, cells.joined(names[:1]))])):
+            raise InputError(f"{path}: the first row holds data. Add a row of column names above it.")
         chosen, timed, grouped = (_spelled(cells, given) for given in (outputs, time, group))
         if timed:
             form = with_time(cells, timed, form)

@@ -9,27 +9,27 @@ import numpy as np
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.world.tables.cells import Cells
-from learnsim.world.tables.dates import QUARTERS
+from learnsim.world.tables.dates import PERIODS
 from learnsim.world.tables.header import folded
 from learnsim.world.tables.numbers import read_numbers
 from learnsim.world.tables.settings import TableFormat
-from learnsim.world.tables.times import SPREADSHEET_DAYS, looks_like_date, read_times
+from learnsim.world.tables.times import SPREADSHEET_1970, SPREADSHEET_DAYS, UNIX, looks_like_date, read_times
 
 YEARS = ("year", "yr", "yyyy")
 PARTS = (
-    ("month", "mon", "mnth", "mo", "mm", *QUARTERS),
+    ("month", "mon", "mnth", "mo", "mm", *PERIODS),
     ("day", "dd"),
     ("hour", "hr", "hh"),
     ("minute", "min"),
 )
 """Of a date, after its year."""
 CLOCK_WORDS = {"time", "hour", "hr"}
-DATE_WORDS = {"date", "datetime", "timestamp", "ts", "ds", "epoch"}
+DATE_WORDS = {"date", "datetime", "timestamp", "ts", "ds", "epoch", "datum", "fecha"}
 STEP_WORDS = {"time", "t", "step", "period", "wave", "cycle", "hours", "days", "weeks", "months", "years"}
 CYCLES = {"quarter": 4, "month": 12, "hour": 24, "day": 31, "week": 53}
 """Numbers under such a name are a time if they go beyond one cycle."""
 TIME_WORDS = {*YEARS, *DATE_WORDS, *STEP_WORDS, *CYCLES, *(name for part in PARTS for name in part)}
-EPOCHS = {"unix": (5e8, 4e9), "unix_ms": (5e11, 4e12)}
+EPOCHS = {kind: (5e8 * steps, 4e9 * steps) for kind, steps in UNIX.items()}
 SAMPLE = 20
 NAME_IT = "Name the time with --time COLUMN, or take the rows in their order with --time none."
 
@@ -39,13 +39,13 @@ def words(name: str) -> set[str]:
 
 
 def find_time(cells: Cells, names: Sequence[str], form: TableFormat) -> TableFormat:
-    """A column of dates, or else the parts of a date, or else numbers under a name that means time.
+    """A column of dates, or else the parts of a date, or else years or numbers that are named as a time.
 
     What looks like dates and cannot be read is a fault: the row number would hide it.
     """
     samples = {name: _sample(cells, name) for name in names}
     dates = [name for name in names if 2 * sum(map(looks_like_date, samples[name])) > len(samples[name])]
-    numbers = [name for name in names if name not in dates and words(name) & TIME_WORDS]
+    numbers = [name for name in names if name not in dates]
     sure = [name for name in numbers if _surely_time(name, samples[name])]
     faults: list[InputError] = []
     if found := _read_each(cells, [(name,) for name in dates], form, faults):
@@ -60,7 +60,10 @@ def find_time(cells: Cells, names: Sequence[str], form: TableFormat) -> TableFor
     if faults:
         raise InputError(f"{faults[0]}\n{NAME_IT}")
     counters = [(name,) for name in numbers if folded(name) in {*STEP_WORDS, *CYCLES}]
-    return next((own for own, times in _read_each(cells, counters, form, []) if _counts_on(own, times)), form)
+    years = [(name,) for name in numbers if all(re.fullmatch(r"(1[89]|20)\d\d", c) for c in samples[name])]
+    forms = [own for own, times in _read_each(cells, counters, form, []) if _counts_on(own, times)]
+    forms += [own for own, times in _read_each(cells, years, form, []) if _are_years(times)]
+    return forms[0] if forms else form
 
 
 def with_time(cells: Cells, columns: Sequence[str], form: TableFormat) -> TableFormat:
@@ -73,7 +76,7 @@ def with_time(cells: Cells, columns: Sequence[str], form: TableFormat) -> TableF
     low, high = np.nanquantile(numbers, [0.1, 0.9])
     ranges = EPOCHS | {"number": SPREADSHEET_DAYS}
     if not words(columns[0]) & (STEP_WORDS - {"time"}):
-        ranges = EPOCHS | {"spreadsheet": (25569, 73051)}  # 1970 to 2099
+        ranges = EPOCHS | {"spreadsheet": (SPREADSHEET_1970, 73051)}  # 1970 to 2099
     kind = next((kind for kind, (least, most) in ranges.items() if least <= low and high < most), None)
     return form.model_copy(update={"time_format": kind})
 
@@ -86,13 +89,12 @@ def _sample(cells: Cells, name: str) -> list[str]:
 
 def _surely_time(name: str, sample: Sequence[str]) -> bool:
     """Years, counts of seconds, or a spelling of dates that is not known here."""
-    if words(name) & {*DATE_WORDS, "time"} and any(
-        re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?", c) for c in sample
-    ):
-        return True
-    if words(name) & DATE_WORDS or folded(name) in YEARS:
-        return any(re.search(r"\d{4}|\d[-/]\w|\w[-/]\d", cell) for cell in sample)
-    return folded(name) in TIME_WORDS and any(re.match(r"(19|20)\d\d[^\d.,]", cell) for cell in sample)
+    signs = (
+        (words(name) & {*DATE_WORDS, "time", "at"}, r"^\d{10}(\d{3})*(\.\d+)?$"),
+        (words(name) & DATE_WORDS or folded(name) in YEARS, r"\d{4}|\d[-/]\w|\w[-/]\d"),
+        (folded(name) in TIME_WORDS, r"^(19|20)\d\d[^\d.,]|^[A-Z][a-z]{2}-\d\d$"),
+    )
+    return any(re.search(pattern, cell) for named, pattern in signs if named for cell in sample)
 
 
 def _read_each(
@@ -130,6 +132,12 @@ def _counts_on(form: TableFormat, times: Doubles) -> bool:
     return _is_ordered(times) and bool(beyond or len(np.unique(times)) == len(times))
 
 
+def _are_years(times: Doubles) -> bool:
+    """Whatever their column is called."""
+    steps = np.diff(np.unique(times))
+    return _is_ordered(times) and bool(times.max() < 2100 and np.median(steps) == steps.min() <= 10)
+
+
 def _date_parts(cells: Cells, names: Sequence[str]) -> Iterator[list[str]]:
     """A year and as many of the parts after it as follow without a hole, if any does."""
     columns: list[str] = []
@@ -137,7 +145,7 @@ def _date_parts(cells: Cells, names: Sequence[str]) -> Iterator[list[str]]:
         if not (named := [name for word in part for name in names if folded(name) == word]):
             break
         columns.append(named[0])
-        if folded(named[0]) in QUARTERS:
+        if folded(named[0]) in PERIODS:
             break
     if len(columns) > 1 and any(re.match(r"\d{4}", cell) for cell in _sample(cells, columns[0])):
         yield columns

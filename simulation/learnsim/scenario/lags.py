@@ -10,7 +10,7 @@ import numpy as np
 from learnsim.arrays import Doubles
 from learnsim.scenario.faults import Faults
 from learnsim.scenario.scenario import Scenario
-from learnsim.world.recorded import RowTimes
+from learnsim.world.recorded import RowTimes, has_arrived
 from learnsim.world.specs import GoalSpec
 
 RARELY, USUALLY = 0.05, 0.9
@@ -49,7 +49,7 @@ def _arrived(paces: Sequence[Pace], lag: int) -> float:
     known = rows = 0
     for times, due in paces:
         now = times[lag:]
-        known += int(((times[:-lag] < now) & (due[:-lag] <= now + 4 * np.spacing(now))).sum())
+        known += int(has_arrived(times[:-lag], due[:-lag], now).sum())
         rows += len(now)
     return known / rows if rows else 1
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.world.recorded import RowTimes
+from learnsim.world.recorded import RowTimes, has_arrived
 from learnsim.world.replay import Replay, TableSettings
 from learnsim.world.source import Integers
 from learnsim.world.specs import Feed, GoalSpec, Pick, SourceSpec
@@ -62,12 +62,10 @@ class Cursor:
         return mine if self.firsts is None else (self.firsts[mine, None] + np.arange(goal.uses)).ravel()
 
     def arrived(self, rows: Integers, delay: float, now: Doubles) -> np.ndarray:
-        """Whether each row's truth has come. All pursuits of one instant answer before any gets its truth."""
+        """Whether each row's truth has come."""
         pursuits = rows if self.firsts is None else self.firsts.searchsorted(rows, "right") - 1
         started = self.times[pursuits]
-        # A delay of exactly k rows must not hang on how the times were rounded.
-        due = started + self.lasts[pursuits] + delay <= now + 4 * np.spacing(now)
-        return np.asarray((started < now) & due)
+        return has_arrived(started, started + self.lasts[pursuits] + delay, now)
 
     def sheet(
         self, replay: Replay, settings: TableSettings, picks: Sequence[Pick], rows: Integers, now: Doubles

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learnsim.arrays import Doubles
 from learnsim.world.shocks import Shocks
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from learnsim.world.tables.trace import Trace
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+
+
+def has_arrived(started: Doubles, due: Doubles, now: Doubles) -> NDArray[np.bool_]:
+    """Whether each truth has come. All pursuits of one instant answer before any gets its truth."""
+    # A delay of exactly k rows must not hang on how the times were rounded.
+    return np.asarray((started < now) & (due <= now + 4 * np.spacing(now)))
 
 
 def are_tied(times: Doubles) -> bool:

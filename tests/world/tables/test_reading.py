@@ -256,6 +256,8 @@ def test_time_columns_are_joined_and_midnight_may_drop_its_clock(read):
         ("year,month\n2024,Mar\n", (2024, 3, 1)),
         ("year,quarter\n2024,3\n", (2024, 7, 1)),
         ("when\n2024 Q4\n", (2024, 10, 1)),
+        ("when\n2020-W53\n", (2020, 12, 28)),
+        ("year,week\n2025,1\n", (2024, 12, 30)),
     ],
 )
 def test_dates_in_parts(read, text, expected):

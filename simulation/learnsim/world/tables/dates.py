@@ -27,13 +27,14 @@ ZONES = {"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2,
 ZONES |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 """Hours ahead of UTC. BST, CST and IST each name several zones, and DuckDB would pick one."""
 ZONE_NAME = r"(?i)(:\d\d(?:[.,]\d+)?(?: ?[ap]m)?) ?([a-z]{3,5})$"
-QUARTERS = ("quarter", "qtr")
+PERIODS = {"quarter": "Q", "qtr": "Q", "week": "W"}
+"""The columns that may follow a year in place of a month."""
 
 
 def read_dates(cells: Cells, spelling: Spelling) -> Doubles:
     """Seconds since 1970, or NaN where a cell does not fit."""
     names = spelling.time_columns
-    text = _with_offsets(cells, spelling, _joined(cells, names))
+    text = _with_offsets(cells, spelling, _joined(cells, spelling))
     # Meters count the hours of a day from 1 to 24.
     midnight = r"'^(\S+|\d+ \d+ \d+) 24((:00)*)$'"
     late = cells.floats(f"regexp_matches({text}, {midnight})")
@@ -44,7 +45,7 @@ def read_dates(cells: Cells, spelling: Spelling) -> Doubles:
 
 
 def could_be_date(cell: str) -> bool:
-    cell = re.sub(r"^(\d{4})[- ]?Q[1-4]$", r"\1-01", re.sub(ZONE_NAME, r"\1", cell))
+    cell = re.sub(r"^(\d{4})[- ]?[QW]\d\d?$", r"\1-01", re.sub(ZONE_NAME, r"\1", cell))
     return any(_pattern(cell, order) for order in ORDERS)
 
 
@@ -53,14 +54,20 @@ def seconds(cells: Cells, *readings: str) -> Doubles:
     return cells.floats(f"coalesce({', '.join(f'epoch_us({reading})' for reading in readings)})") / 1e6
 
 
-def _joined(cells: Cells, names: tuple[str, ...]) -> str:
-    """SQL for the text of each row's date. A quarter becomes its first month."""
-    text = cells.joined(names)
+def _joined(cells: Cells, spelling: Spelling) -> str:
+    """SQL for the text of each row's date. A quarter or an ISO week becomes its first day."""
+    text = cells.joined(names := spelling.time_columns)
     if len(names) > 1:
         text = rf"regexp_replace({text}, '(^| )(\d+)\.0\b', '\1\2', 'g')"
-    mark = "Q?" if folded(names[-1]) in QUARTERS and len(names) > 1 else "Q"
-    if re.fullmatch(rf"\d{{4}}[- ]?{mark}[1-4]", cells.at(0, text)):
-        return f"concat(left({text}, 4), '-', 3 * try_cast(right({text}, 1) AS INT) - 2)"
+    period = r"^(\d{4})[- ]?([QW]?)(\d\d?)$"
+    if spelling.time_format or not (first := re.match(period, cells.at(0, text))):
+        return text
+    year, number = (f"try_cast(regexp_extract({text}, '{period}', {part}) AS INT)" for part in (1, 3))
+    match first[2] or (len(names) > 1 and PERIODS.get(folded(names[-1]))):
+        case "Q":
+            return f"{year} || '-' || 3 * {number} - 2"
+        case "W":
+            return f"(date_trunc('week', make_date({year}, 1, 4))::DATE + 7 * ({number} - 1))::VARCHAR"
     return text
 
 
@@ -144,7 +151,7 @@ class _Dates:
 
 def _pattern(cell: str, order: str) -> str | None:
     """The pattern that spells this cell, if its date can be in this order."""
-    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?(Z|[-+][\d:]+)?)?", cell):
+    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+(Z|[-+][\d:]+)?)?)?", cell):
         return ISO if order == "ymd" else None
     stamp = STAMP.fullmatch(cell)
     if not stamp or not (date := _date_pattern(stamp["date"], order)):

@@ -28,7 +28,6 @@ OFFLINE: dict[str, str | bool | int | float | list[str]] = {
 }
 MOST_COLUMNS = 2000
 TOTAL = "(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?"
-BLANKS = " \t\n\xa0\u2009\u202f\u3000"
 
 Opened = tuple[Cells, duckdb.DuckDBPyRelation]
 """Cells that are yet to be loaded, and the rows to load."""
@@ -126,7 +125,7 @@ def _load(cells: Cells, stored: duckdb.DuckDBPyRelation, wanted: Sequence[str] |
     places = sorted(_places(wanted, cells.names, cells.where))
     aliases = [f"c{i}" for i in range(len(cells.names))]
     trimmed = [
-        f"nullif(trim({alias}::VARCHAR, '{BLANKS}'), '')"
+        f"nullif(trim(replace({alias}::VARCHAR, chr(9), ' ')), '')"
         if str(kind).startswith(("VARCHAR", "ENUM"))
         else alias
         for alias, kind in zip(aliases, stored.types, strict=True)

@@ -14,7 +14,8 @@ class Spelling(Settings):
     """The column that holds the time, or several to join with spaces. Default: the row number."""
     time_format: str | None = Field(None, min_length=1)
     """A pattern such as "%d/%m/%Y %H:%M"; or what a number means: "unix" (seconds since 1970), "unix_ms",
-    "spreadsheet" (days since 1900) or "number" (time units). Needed only where the file leaves doubt."""
+    "unix_us", "unix_ns", "spreadsheet" (days since 1900) or "number" (time units). Needed only where the file
+    leaves doubt."""
     zones: dict[str, Annotated[float, Field(ge=-14, le=14)]] = Field(default_factory=dict)
     """The hours ahead of UTC of a zone's name, as in `{ BST = 1 }`. Needed only for an ambiguous name."""
     decimal: Literal[".", ","] | None = None

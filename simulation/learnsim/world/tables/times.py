@@ -11,8 +11,9 @@ from learnsim.world.tables.dates import DAY, could_be_date, read_dates, seconds
 from learnsim.world.tables.numbers import read_numbers
 from learnsim.world.tables.settings import Spelling, TableFormat
 
-COUNTED = {"unix": (1, 0), "unix_ms": (0.001, 0), "spreadsheet": (DAY, -25569 * DAY), "number": (1, 0)}
-"""The seconds in one step of each way to count time, and its zero in seconds since 1970."""
+UNIX = {"unix": 1, "unix_ms": 1e3, "unix_us": 1e6, "unix_ns": 1e9}
+"""The steps in a second."""
+SPREADSHEET_1970 = 25569
 SPREADSHEET_DAYS = (36526, 51136)
 """The years 2000 to 2039."""
 
@@ -24,7 +25,7 @@ def read_times(cells: Cells, spelling: Spelling) -> tuple[Doubles, bool]:
         return np.arange(cells.one("count(*)")[0], dtype=np.float64), False
     if len(names) == 1 and cells.kind(names[0]).startswith(("TIMESTAMP", "DATE")):
         times, dated = seconds(cells, cells.column(names[0])), True
-    elif given in COUNTED or (
+    elif given in (*UNIX, "spreadsheet", "number") or (
         given is None and len(names) == 1 and _is_number(cells.at(0, cells.joined(names)))
     ):
         times, dated = _counted(cells, spelling), given not in (None, "number")
@@ -60,6 +61,7 @@ def _counted(cells: Cells, spelling: Spelling) -> Doubles:
         raise cells.fault(
             days, names, 'could be a spreadsheet\'s date. Set time_format = "spreadsheet" or "number".'
         )
-    step, zero = COUNTED[spelling.time_format or "number"]
-    # A spreadsheet's 1/24 of a day is not quite an hour.
-    return np.round(numbers * step + zero) if step == DAY else numbers * step
+    if spelling.time_format == "spreadsheet":
+        # Its 1/24 of a day is not quite an hour.
+        return np.round((numbers - SPREADSHEET_1970) * DAY)
+    return numbers / UNIX.get(spelling.time_format or "", 1)
