@@ -63,7 +63,7 @@ def files():
 def test_a_run_leaves_a_folder_with_figures_and_prints_a_summary(learnsim):
     status, out, err = learnsim(*QUICK)
     assert status == 0
-    assert f"Weighted error {open_run('runs/xor-1').summary['weighted_error']:.3g}" in out
+    assert f"Weighted error {open_run('runs/xor-1').summary['weighted_error']:.1%} wrong" in out
     assert str(Path("runs/xor-1")) in err
     assert {file.stem for file in Path("runs/xor-1/plots").glob("*.png")} >= SIX
     assert os.listdir("runs") == ["xor-1"]

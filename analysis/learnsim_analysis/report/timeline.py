@@ -146,10 +146,7 @@ def _marks(run: Run, names: list[str], times: Times) -> dict[str, list[tuple[flo
     """Each process's jumps and breaks; none if they are too many to look at."""
     events, marks = run.events[run.events["event"].isin(_MARKERS)], defaultdict(list)
     if len(events) <= _MOST_MARKS:
-        places, rows = (
-            _on_axis(events["time"].to_numpy(), times),
-            positions(events["process"], names),
-        )
+        places, rows = _on_axis(events["time"].to_numpy(), times), positions(events["process"], names)
         for row, place, event in zip(rows, places.tolist(), events["event"], strict=True):
             marks[str(row)].append((place, _MARKERS[event]))
     return marks

@@ -40,10 +40,11 @@ class ErrorUnits:
     def goals(self, names: Iterable[str]) -> ErrorUnit:
         """Of their mean error, which includes that of the processes whose answers theirs take."""
         used: set[str] = set()
-        new = {own for name in names for own in self._goals[declared(name, self._goals)]["processes"]}
-        while new := {declared(name, self._processes) for name in new} & self._processes.keys() - used:
-            used |= new
-            new = {own.rpartition(".")[0] for name in new for own in self._processes[name]["inputs"]}
+        left = [own for name in names for own in self._goals[declared(name, self._goals)]["processes"]]
+        while left:
+            if (name := declared(left.pop(), self._processes)) in self._processes and name not in used:
+                used.add(name)
+                left += (own.rpartition(".")[0] for own in self._processes[name]["inputs"])
         units = set(map(self.process, used))
         return units.pop() if len(units) == 1 else ErrorUnit.MIXED
 

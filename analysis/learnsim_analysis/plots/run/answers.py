@@ -38,26 +38,24 @@ def answers(
         >>> import learnsim
         >>> figure = answers(learnsim.simulate(learnsim.load("xor", {"record.uses": True})))
     """
-    span, ranked = (
-        Span(run, start, end),
-        run.processes.sort_values(["level", "uses"], ascending=[True, False]),
-    )
+    span = Span(run, start, end)
+    ranked = run.processes.sort_values(["level", "uses"], ascending=[True, False])
     names = ranked["process"] if process is None else [process_row(run, process).process]
     series = [(name, output) for name in names for output in outputs_of(run, name)]
     uses, shown = span.points(run.uses), series[:MOST_ROWS]
     some = f": {len(shown)} of {len(series):,} outputs" * (len(series) > len(shown))
     figure = page(run, f"Answers against truth{some}", 2 * len(shown) + 0.35)
     grid = figure.subplots(len(shown), 2, squeeze=False, width_ratios=(3.1, 1))
-    for (course, cloud), (name, output) in zip(grid, shown, strict=True):
+    titles = labels([name for name, _ in shown], 24)
+    for (course, cloud), (name, output), title in zip(grid, shown, titles, strict=True):
         own = uses[(uses["process"] == name) & (uses["output"] == output)].sort_values("time", kind="stable")
-        _row(course, cloud, span, own, name, output)
+        _row(course, cloud, span, own, name, output, title)
     return figure
 
 
-def _row(course: Axes, cloud: Axes, span: Span, uses: DataFrame, name: str, output: str) -> None:
+def _row(course: Axes, cloud: Axes, span: Span, uses: DataFrame, name: str, output: str, title: str) -> None:
     run, known = span.run, uses[uses["scored"] > 0].dropna(subset=["answer", "truth"])
     row, classes = process_row(run, name), run.info["classes"].get(name, {}).get(output)
-    title = label(name, 24)
     if span.whole and len(outputs_of(run, name)) == 1 and on_table(run, name):
         own, reference, _ = against_last_value(row, ErrorUnits(run.info).process(name))
         title += f": {'mean error ' * (not classes)}{own}, last value {reference}"
@@ -115,13 +113,7 @@ def _density(ax: Axes, uses: DataFrame, colour: str) -> None:
 def _confusion(ax: Axes, uses: DataFrame, classes: Sequence[str], colour: str) -> None:
     edges = np.arange(len(classes) + 1) - 0.5
     shares = np.histogram2d(uses["answer"], uses["truth"], bins=edges)[0] / len(uses)
-    ax.pcolormesh(
-        edges,
-        edges,
-        shares,
-        cmap=_shades("white", to_rgba(colour, 0.7)),
-        vmin=0,
-    )
+    ax.pcolormesh(edges, edges, shares, cmap=_shades("white", to_rgba(colour, 0.7)), vmin=0)
     names = labels(classes, 8)
     ax.set_xticks(range(len(names)), names, rotation=90 if len("".join(names)) > 16 else 0)
     ax.set_yticks(range(len(names)), names)

@@ -71,14 +71,9 @@ def _mirrored(ax: Axes, span: Span, edges: Doubles, grounds: Layers, name: str, 
     for ground, layers in grounds.items():
         side = -1 if ground == "background" and len(grounds) > 1 else 1
         stack(ax, span, edges, {type: side * own for type, own in layers.items()}, TYPE_COLOURS)
-        words: dict[str, Any] = {
-            "va": "bottom" if side > 0 else "top",
-            "rotation": 90,
-            "color": FAINT,
-            "size": 6.5,
-        }
+        words: dict[str, Any] = {"va": "bottom" if side > 0 else "top", "rotation": 90, "color": FAINT}
         place: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
-        ax.annotate(ground, (1, 0), (3, 3 * side), **place, **words)
+        ax.annotate(ground, (1, 0), (3, 3 * side), size=6.5, **place, **words)
     low, high = min(ax.dataLim.y0, 0), max(ax.dataLim.y1, 0)
     room = 0.62 * max(-low, high) * (len(grounds) > 1)  # for the two words
     from_zero(ax, name, share, whole=not share)

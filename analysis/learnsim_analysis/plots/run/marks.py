@@ -111,11 +111,5 @@ def _strip(ax: Axes, span: Span, found: Marks, levels: bool) -> None:
 def draw_marks(ax: Axes, kind: str, x: Any, y: Any, colours: Any = INK) -> Any:
     marker = KINDS[kind].marker
     size = {"*": 44, "D": 15, "s": 15, "o": 18}.get(marker, 26)
-    look: dict[str, Any] = {
-        "edgecolors": "white",
-        "linewidths": 0.4,
-        "clip_on": False,
-        "in_layout": False,
-        "zorder": 4,
-    }
-    return ax.scatter(x, y, size, colours, marker=marker, label=kind, **look)
+    look: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4, "clip_on": False, "in_layout": False}
+    return ax.scatter(x, y, size, colours, marker=marker, label=kind, zorder=4, **look)

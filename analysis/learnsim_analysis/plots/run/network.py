@@ -16,7 +16,7 @@ from learnsim.results.run import Run
 from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN
 from learnsim_analysis.plots.run.parts import panel
 from learnsim_analysis.plots.sheet import styled
-from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label
+from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label, labels
 from learnsim_analysis.queries.scenario import process_row
 from learnsim_analysis.text.wording import counted
 
@@ -82,12 +82,8 @@ def _places(dendrites: DataFrame) -> tuple[Places, Places]:
     hidden: Places = {}
     for depth, units in columns.items():
         # Single neurons in a row would hide each other's dendrites.
-        alone = len(units) == 1
-        hidden |= (
-            {units[0]: (depth / last, 0.04 + 0.3 * (depth / last) ** 2)}
-            if alone
-            else _column(units, depth / last)
-        )
+        x = depth / last
+        hidden |= {units[0]: (x, 0.04 + 0.3 * x**2)} if len(units) == 1 else _column(units, x)
     inputs = sorted((unit for unit in sources if unit not in depths), key=BIAS.__eq__)
     return hidden | _column(inputs, 0), hidden | _column([own for own in targets if own not in depths], 1)
 
@@ -128,15 +124,9 @@ def _units(ax: Axes, places: Places, grown: set[str]) -> None:
         ax.scatter([x] * len(units), y, size, fills, edgecolors=INK, linewidths=0.6, zorder=3, clip_on=False)
         if x in (0, 1):
             named = units if len(units) <= MOST_NAMED else units[:: -(-len(units) // MOST_NAMED)]
-            for unit in named:
-                side: dict[str, Any] = {
-                    "xytext": (7 if x else -7, 0),
-                    "ha": "left" if x else "right",
-                    "va": "center",
-                }
-                look: dict[str, Any] = {
-                    "size": 6.5,
-                    "color": FAINT if unit == BIAS else INK,
-                    "textcoords": "offset points",
-                }
-                ax.annotate(label(unit, 16 if x else 22), places[unit], **side, **look)
+            side = "left" if x else "right"
+            for unit, name in zip(named, labels(named, 16 if x else 22), strict=True):
+                look: dict[str, Any] = {"color": FAINT if unit == BIAS else INK, "ha": side, "va": "center"}
+                ax.annotate(
+                    name, places[unit], (7 if x else -7, 0), textcoords="offset points", size=6.5, **look
+                )

@@ -1,7 +1,5 @@
 """One process's life on a page."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -71,15 +69,8 @@ def _usage(ax: Axes, span: Span, usage: DataFrame, name: str) -> None:
         turns = events[(events["process"] == name) & (events["event"] == kind)]
         if window and 0 < len(turns) <= MOST_TURNS:
             size = 3 if len(turns) < 50 else 2
-            look: dict[str, Any] = {
-                "ms": size,
-                "mfc": fill,
-                "mec": INK,
-                "mew": 0.5,
-                "label": kind,
-                "clip_on": False,
-            }
-            ax.plot(span.x(turns["time"]), turns["value"] / window, "o", **look)
+            x, y = span.x(turns["time"]), turns["value"] / window
+            ax.plot(x, y, "o", ms=size, mfc=fill, mec=INK, mew=0.5, label=kind, clip_on=False)
     ax.set_title(f"usage: {counted(usage['uses'].sum(), 'use')}")
     from_zero(ax, f"uses per {span.times.unit}")
     key(ax, ax.get_legend_handles_labels()[0])

@@ -8,14 +8,7 @@ from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 from pandas import DataFrame, Series
 
 from learnsim.results.run import Run
-from learnsim_analysis.plots.run.parts import (
-    bars,
-    in_order,
-    page,
-    remark,
-    rows_named,
-    swatches,
-)
+from learnsim_analysis.plots.run.parts import bars, in_order, page, remark, rows_named, swatches
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS

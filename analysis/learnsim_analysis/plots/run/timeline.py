@@ -82,9 +82,8 @@ def _ridges(ax: Axes, span: Span, shown: DataFrame) -> float:
     usage = usage[usage["process"].isin(shown["process"])]
     errors = np.array([mean_error(edges, usage[usage["process"] == name]) for name in shown["process"]])
     known = np.append(errors[np.isfinite(errors)], 0)
-    top = (
-        float(f"{min(known.max(), max(1, np.quantile(known, 0.99))):.2g}") or 1
-    )  # one spike must not flatten all
+    # One spike must not flatten all.
+    top = float(f"{min(known.max(), max(1, np.quantile(known, 0.99))):.2g}") or 1
     for place, (values, level) in enumerate(zip(errors, shown["level"], strict=True)):
         known, floor = np.isfinite(values), place + FLOOR
         x, y = span.x(middles(edges)[known]), floor - RISE * np.minimum(values[known] / top, 1)
