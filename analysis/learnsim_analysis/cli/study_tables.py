@@ -12,7 +12,7 @@ from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import described, named_run, shown
 from learnsim_analysis.text.findings import extremes, lost, standings
 from learnsim_analysis.text.printable import printable
-from learnsim_analysis.text.wording import counted, number
+from learnsim_analysis.text.wording import counted, listed, number
 
 MOST_ROWS = 60
 BEST = 10
@@ -30,6 +30,8 @@ def tables(sweep: Sweep) -> Iterator[str]:
     yield from (
         fill(printable(own), WIDTH, break_on_hyphens=False) for own in (*found(sweep), sweep.coverage) if own
     )
+    if len(sweep.cpu_types) > 1:
+        yield printable(f"The runs were done on {listed(sweep.cpu_types)}, which may round differently.")
     if unscored := sweep.runs.query("status == 'ok'")["weighted_error"].isna().sum():
         runs = counted(len(sweep.runs), "run")
         yield f"\nIn {unscored:,} of {runs}, no use was scored. See duration, warmup and score_from."
@@ -66,8 +68,7 @@ def _comparison(sweep: Comparison) -> Iterator[str]:
         "work": table["work"].map(number)
         + pd.Series(on_frontier, table.index).map({True: " *", False: "  "}),
     }
-    notes = _notes(sweep, table.assign(covers=""))  # The verdict tells of a table that is too short.
-    yield _table(f"Paired differences from {first}", labels, columns | notes)
+    yield _table(f"Paired differences from {first}", labels, columns | _notes(sweep, table))
     yield "* No other row has both less error and less work."
     levels = {
         f"level {level}": sweep.differences(figure, "policy")[paired]
@@ -93,14 +94,14 @@ def _signed(value: float) -> str:
 def _verdicts(table: pd.DataFrame) -> "pd.Series[str]":
     low, high = table["low"], table["high"]
     words = [(table["runs"] == 0, "no result"), (high < 0, "better"), (low > 0, "worse")]
-    words += [((low == 0) & (high == 0), "the same"), (table["covers"] == TOO_SHORT, "too short to tell")]
+    words.append(((low == 0) & (high == 0), "the same"))
     return pd.Series("unclear", table.index).case_when(list(words))
 
 
 def _notes(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
     """A column for what weakens a row, if anything does."""
     rows = (row for _, row in table.head(MOST_ROWS).iterrows())
-    notes = [lost(sweep, row) or "too short to tell" * (row["covers"] == TOO_SHORT) for row in rows]
+    notes = [lost(sweep, row) or "table too short to be sure" * (row["covers"] == TOO_SHORT) for row in rows]
     return {"note": pd.Series(notes)} if any(notes) else {}
 
 

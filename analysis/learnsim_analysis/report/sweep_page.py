@@ -9,6 +9,7 @@ from learnsim_analysis.report.verdict import verdict
 from learnsim_analysis.studies.results.comparison import Comparison
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import described
+from learnsim_analysis.text.wording import listed
 
 
 def sweep_page(sweep: Sweep) -> dict[str, Any]:
@@ -32,5 +33,6 @@ def sweep_page(sweep: Sweep) -> dict[str, Any]:
         "failures": table(failures, sweep.moving),
         "command": "command" in info and shlex.join(["learnsim", *info["command"]]),
         "scenarios": list(cases.values()),
-        "versions": {name: own for name, own in info["software"].items() if name != "source"},
+        "versions": {name: own for name, own in info["software"].items() if name != "source"}
+        | ({"on": listed(sweep.cpu_types)} if sweep.cpu_types else {}),
     }

@@ -68,10 +68,11 @@ def block_interval(values: ArrayLike) -> tuple[Estimate, bool]:
     if steps < FEWEST_STEPS or not seeds:
         return Estimate(mean, np.nan, np.nan), True
     series = rows.mean(axis=0) - mean
-    independent = _independent_stretches(series)
+    judged = min(steps, 2 * MOST_BLOCKS)  # Noise hides a slow drift less in sums than in single values.
+    independent = _effective_size(_block_sums(series, judged))
     blocks = int(np.clip(independent / 4, FEWEST_BLOCKS, MOST_BLOCKS))
     # Neighbouring blocks still share something, the more so the fewer independent stretches each holds.
-    of_time = _variance_of_mean(series, blocks) * (1 + blocks / max(independent, 0.5))
+    of_time = _variance_of_mean(series, blocks) * (1 + blocks / max(independent, 0.5) - blocks / judged)
     # The blocks see what a seed does at some times. What it does at all times is the rest of their spread.
     offsets = rows - series - rows.mean(axis=1, keepdims=True)
     lasting = np.sum((rows.mean(axis=1) - mean) ** 2) - _variance_of_mean(offsets, blocks)
@@ -93,9 +94,9 @@ def _variance_of_mean(centred: Doubles, blocks: int) -> float:
     return float(np.sum(_block_sums(centred, blocks) ** 2) * blocks / (blocks - 1) / centred.shape[-1] ** 2)
 
 
-def _independent_stretches(centred: Doubles) -> float:
-    """The effective sample size. It is judged on sums, in which noise hides a slow drift less."""
-    sums = _block_sums(centred, count := min(len(centred), 2 * MOST_BLOCKS))
+def _effective_size(sums: Doubles) -> float:
+    """How many independent values a centred series is worth, by the correlation of its neighbours."""
+    count = len(sums)
     correlation = sums[1:] @ sums[:-1] / (sums @ sums or 1)
     correlation = np.clip(correlation + (1 + 3 * correlation) / count, 0, 1)  # Kendall's correction of bias
     return float(count * (1 - correlation) / (1 + correlation))

@@ -15,7 +15,7 @@ MOST_SETTINGS = 12
 
 def interval(row: pd.Series) -> str:
     parts = [] if pd.isna(row["low"]) else [f"95% interval {number(row['low'])} to {number(row['high'])}"]
-    parts += ["the table is too short to tell"] * (row["covers"] == TOO_SHORT)
+    parts += ["the table is too short to be sure"] * (row["covers"] == TOO_SHORT)
     return f" ({'; '.join(parts)})" if parts else ""
 
 

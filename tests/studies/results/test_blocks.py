@@ -54,12 +54,17 @@ def test_every_output_says_what_the_intervals_cover(rows, covers, cli):
     text, summary = " ".join(cli(*words).out.split()), json.loads(cli(*words, "--json").out)
     entry, result = summary["policies"][1], open_sweep("out")
     assert (entry["covers"], entry["low"] is None) == (covers, rows == 20)
-    for told in (text, summary["intervals"], " ".join(verdict(result)), differences(result).get_suptitle()):
+    for told in (
+        text,
+        summary["intervals"],
+        " ".join(verdict(result)),
+        differences(result).artists[0].get_text(),
+    ):
         assert "over blocks of the table's time" in told or "over time and seeds" in told
-        assert ("too short to tell" in told) == (rows == 20)
+        assert ("too short to" in told) == (rows == 20)
 
 
 def test_rows_that_come_round_again_are_no_other_data():
     result = sweep("table.toml", overrides={"duration": 900}, plugins=["moody.py"], replicates=2, jobs=0)
     assert list(result.table["covers"]) == ["seeds"]
-    assert "say nothing of other data" in result.coverage
+    assert "say nothing of other rows" in result.coverage

@@ -1,7 +1,6 @@
 """The frame of every figure of a sweep: panels, a legend, and an axis for a varied key."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from learnsim.errors import InputError, nearest
@@ -31,15 +31,14 @@ def name_of(figure: str) -> str:
     return label(figure if "." in figure else figure.replace("_", " "), 60)
 
 
-def titled(title: str, sweep: Sweep, table: pd.DataFrame) -> str:
-    """With what the intervals of a table of means cover, and a line for each thing that weakens them."""
-    covers = set(table.loc[table["runs"] > 0, "covers"])
-    short = "The table is too short to tell, for some of them." if TOO_SHORT in covers else ""
-    return noted(f"{title}, with 95% intervals over {TIME if covers - {SEEDS} else SEEDS}\n{short}", sweep)
-
-
-def noted(title: str, sweep: Sweep) -> str:
-    return f"{title.rstrip()}\n{sweep.losses}".rstrip()
+def titled(title: str, sweep: Sweep, table: pd.DataFrame | None = None) -> str:
+    """With lines for what the intervals of a table of means cover, and for the runs that are missing."""
+    notes = [sweep.losses]
+    if table is not None:
+        covers = set(table["covers"])
+        short = " For some, the table is too short to be sure." if TOO_SHORT in covers else ""
+        notes.insert(0, f"95% intervals over {TIME if covers & {TIME, TOO_SHORT} else SEEDS}.{short}")
+    return "\n".join([title, *filter(None, notes)])
 
 
 def of_case(table: pd.DataFrame, case: str | None) -> pd.DataFrame:
@@ -107,8 +106,11 @@ class Panels:
         some = (
             f" (the first {len(self.axes)} of {self._count:,} panels)" if len(self.axes) < self._count else ""
         )
-        self.figure.suptitle(
-            re.sub("$", some, title, count=1, flags=re.MULTILINE), x=0.01, ha="left", wrap=True
+        title, *notes = title.split("\n")
+        # The layout makes room only for the title, so the notes stand in empty lines of it.
+        head = self.figure.suptitle(title + some + "\n" * len(notes), x=0.01, ha="left", wrap=True)
+        self.figure.add_artist(
+            Annotation("\n".join(notes), (0, 0), xycoords=head, va="bottom", in_layout=False)
         )
         self.figure.supylabel(y, multialignment="center")
         for ax in self.axes:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from learnsim.errors import InputError
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import INK, SERIES_COLOURS, label
-from learnsim_analysis.plots.sweeps.panels import KEY, Panels, Scale, groups, looks, name_of, noted, of_case
+from learnsim_analysis.plots.sweeps.panels import KEY, Panels, Scale, groups, looks, name_of, of_case, titled
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.text.wording import number
 
@@ -45,7 +45,7 @@ def heat_map(
         x.mark(own, "x")
         y.mark(own, "y")
     panels.figure.colorbar(ScalarMappable(norm, COLOURS), ax=panels.axes, label=name_of(figure), aspect=30)
-    return panels.done(noted(f"Mean {name_of(figure)}", sweep), label(keys[0]), label(keys[1]))
+    return panels.done(titled(f"Mean {name_of(figure)}", sweep), label(keys[0]), label(keys[1]))
 
 
 @styled()
@@ -65,7 +65,7 @@ def sensitivity(
         scale.mark(own, "y")
     title = f"What each key alone explains of the {name_of(figure)}"
     over = "seeds" if sweep.info["design"] == "grid" else "points"
-    return panels.done(noted(title, sweep), f"share of variance, with 95% interval over {over}", "")
+    return panels.done(titled(title, sweep), f"share of variance, with 95% interval over {over}", "")
 
 
 @styled()
@@ -81,5 +81,5 @@ def effects(sweep: Sweep, figure: str = "weighted_error", *, case: str | None = 
             own.plot(scale(rows[key]), rows["mean"], gid=KEY, ls="", ms=2.5, mew=0, rasterized=True, **look)
         scale.mark(own)
         own.set_xlabel(label(key))
-    title = noted(f"Mean {name_of(figure)} of each point, against each key", sweep)
+    title = titled(f"Mean {name_of(figure)} of each point, against each key", sweep)
     return panels.done(title, "", name_of(figure))

@@ -11,6 +11,26 @@ SEEDS, TIME, TOO_SHORT = "seeds", "time and seeds", "too short"
 """What an interval covers."""
 
 
+def in_words(covers: set[str], seeds: int, replays: bool) -> str:
+    """What some intervals cover. `replays` says that there is a table."""
+    if not covers & {TIME, TOO_SHORT}:
+        if seeds == 1:
+            return "One seed gives no interval, so any difference may be chance."
+        told = ["Intervals are over the seeds, which draw any generated data and the chance in training."]
+    else:
+        told = [
+            "Intervals are over blocks of the table's time, and over the seeds. They cover more data of the "
+            "same kind, but no change that the table does not show."
+        ]
+    notes = {
+        "Those over the seeds alone say nothing of other rows than the table's.": replays and SEEDS in covers,
+        "A table is too short to be sure where it has few scored times, or where the error drifts through "
+        "most of it. The interval is then missing or widened.": TOO_SHORT in covers,
+        "With one seed, they leave out part of the chance in training.": seeds == 1,
+    }
+    return " ".join([*told, *(note for note, holds in notes.items() if holds)])
+
+
 def half_width(steps: list[Doubles], seeds: NDArray[np.intp]) -> tuple[float, str]:
     """Of the interval of one point's mean error, or of the first of two points' less the second's.
 
@@ -47,5 +67,5 @@ def over_blocks(
     new = pd.DataFrame(list(found.values()), list(found), ["half", "covers"]).reindex(table.index)
     half = new["half"].astype(float).where(new["covers"].notna(), table["high"] - table["mean"])
     return table.assign(
-        low=table["mean"] - half, high=table["mean"] + half, covers=new["covers"].fillna(SEEDS)
+        low=table["mean"] - half, high=table["mean"] + half, covers=new["covers"].fillna(table["covers"])
     )

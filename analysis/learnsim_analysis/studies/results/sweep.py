@@ -11,7 +11,7 @@ import pandas as pd
 from learnsim.display import card
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.studies.intervals import estimate
-from learnsim_analysis.studies.results.blocks import SEEDS, TIME, TOO_SHORT, over_blocks
+from learnsim_analysis.studies.results.blocks import SEEDS, in_words, over_blocks
 from learnsim_analysis.studies.results.sensitivity import first_order
 from learnsim_analysis.studies.store.folder import read_header
 from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, STEPS, read_parquet
@@ -19,14 +19,6 @@ from learnsim_analysis.text.wording import counted
 
 ERRORS = {"weighted_error": 0} | {f"levels.{level}.error": level for level in range(1, 6)}
 """The figures that a run on a table also records over time, each with its level in `steps.parquet`."""
-COVERAGE = {
-    SEEDS: "Intervals are over the seeds, which draw the generated data and the chance in training.",
-    "same rows": "Intervals are over the seeds alone. On a table, they say nothing of other data.",
-    TIME: "Intervals are over blocks of the table's time, and over the seeds. They cover other data of the "
-    "same kind, but no change that the table does not show.",
-    TOO_SHORT: "Where the table is too short to tell, it has few scored times or an error that drifts "
-    "through most of it. The interval is then missing, or wide and still not sure.",
-}
 
 
 def jsonable(value: Any) -> Any:
@@ -116,11 +108,8 @@ class Sweep:
     @property
     def levels(self) -> dict[int, str]:
         """The figure of error of each level that was scored."""
-        return {
-            level: own
-            for own, level in ERRORS.items()
-            if level and own in self.runs and self.runs[own].count()
-        }
+        scored = self.runs.filter(list(ERRORS)[1:]).dropna(axis=1, how="all")
+        return {ERRORS[figure]: figure for figure in scored.columns}
 
     @property
     def failed(self) -> pd.DataFrame:
@@ -132,6 +121,11 @@ class Sweep:
         return self.runs[self.runs["status"] == "unfinished"]
 
     @property
+    def cpu_types(self) -> list[str]:
+        """Of the machines that did the runs."""
+        return sorted(set(self.runs.get("cpu", ())) - {""})
+
+    @property
     def losses(self) -> str:
         """A sentence on the runs that have no result, if there are any."""
         counts = {"failed": len(self.failed), "did not finish": len(self.unfinished)}
@@ -141,21 +135,8 @@ class Sweep:
     @property
     def coverage(self) -> str:
         """What the intervals of `table` cover, in words."""
-        covers = set(self.table.loc[self.table["runs"] > 0, "covers"])
-        if (
-            SEEDS in covers
-            and self._steps is None
-            and '"kind": "table"' in json.dumps(self.info["scenarios"])
-        ):
-            covers = {"same rows"}
-        told = [
-            text for key, text in COVERAGE.items() if key in covers or (key == TIME and TOO_SHORT in covers)
-        ]
-        if self.runs["seed"].nunique() > 1:
-            return " ".join(told)
-        if self._steps is None:
-            return "One seed gives no interval, so any difference may be chance."
-        return " ".join([*told, "With one seed, they leave out part of the chance in training."])
+        replays = '"kind": "table"' in json.dumps(self.info["scenarios"])
+        return in_words(set(self.table["covers"]), self.runs["seed"].nunique(), replays)
 
     def _lost(self) -> dict[str, Any]:
         """How many runs of each point have no result."""
@@ -200,8 +181,9 @@ class Sweep:
         values = self.replicates(figure)
         if less is not None:
             values -= values.loc[less].to_numpy()
+        runs, found = values.count(axis=1), estimate(values.to_numpy().T)
         table = self.points.assign(
-            **estimate(values.to_numpy().T)._asdict(), runs=values.count(axis=1), covers=SEEDS
+            **found._asdict(), runs=runs, covers=(runs > 0).map({True: SEEDS, False: ""})
         )
         if figure not in ERRORS or self._steps is None:
             return table

@@ -30,7 +30,7 @@ class Point(NamedTuple):
 
 
 class PointMaker:
-    """It notes the faults of the points that it makes, and the classes that they need."""
+    """It checks the points that it makes, and notes the classes that a worker will need for them."""
 
     def __init__(self, study: Study, runs_per_setting: int, progress: Progress | None) -> None:
         self.study, self.progress = study, progress or (lambda *_: None)
@@ -76,20 +76,17 @@ class PointMaker:
 
     def checked(self, policies: Mapping[str, Document] | None = None) -> Iterator[tuple[Point, Scenario]]:
         """Every point, with each of some policies. A fault is told at the first point to have it."""
-        faults: dict[str, str] = {}
-        for (case, values), name in ((own, name) for own in self._settings() for name in policies or [""]):
+        study, faults = self.study, dict[str, str]()
+        entries = ((*own, *policy) for own in self._settings() for policy in (policies or {"": {}}).items())
+        for case, values, name, table in entries:
             labels = {"case": case} | values | ({"policy": name} if policies else {})
             try:
-                yield self.point(
-                    labels, self.study.overrides(case, values, policies[name] if policies else None)
-                )
+                yield self.point(labels, study.overrides(case, values, table))
             except InputError as error:
-                shown = {
-                    key: own for key, own in labels.items() if key != "case" or self.study.settings.cases
-                }
+                shown = {key: own for key, own in labels.items() if key != "case" or study.settings.cases}
                 for line in str(error).splitlines():
                     fault = line.partition(" (override): ")[2] or line
-                    faults.setdefault(fault, f"{self.study.label} ({design.described(shown)}): {fault}")
+                    faults.setdefault(fault, f"{study.label} ({design.described(shown)}): {fault}")
             if len(faults) >= MOST_FAULTS:
                 faults[""] = "There may be more faults; mend these first."
                 break

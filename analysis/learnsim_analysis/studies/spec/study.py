@@ -78,12 +78,8 @@ def _kind(document: Document) -> str:
 
 def anchored(changes: Mapping[str, Any], folder: Path | None) -> Document:
     """The data files that a study file names are beside it, wherever its scenario is."""
-    return {
-        key: str(folder / expanduser(own))
-        if folder and key.endswith(".file") and isinstance(own, str)
-        else own
-        for key, own in changes.items()
-    }
+    files = {key: own for key, own in changes.items() if key.endswith(".file") and isinstance(own, str)}
+    return {**changes, **{key: str(folder / expanduser(own)) for key, own in files.items() if folder}}
 
 
 def read_study(
@@ -126,9 +122,7 @@ def read_study(
         laid = partial(combined, sets, kind=_kind(draft.document), among=kinds)
         try:
             base = resolve(draft.with_(laid(), None), Shelf(parsed))
-        except (
-            InputError
-        ):  # The overrides may make sense only with what is varied, as `every` with `periodic`.
+        except InputError:  # An override may need what is varied, as `every` needs the kind "periodic".
             layers = _layers(cases[case], first, policies[0] if policies else None, folder)
             base = resolve(draft.with_(laid(*layers), None), Shelf(parsed))
         made[case] = Case(draft, cases[case], same_data(base, hashes))
@@ -142,10 +136,9 @@ def _kinds(
     """The kinds of policy that run. `fixed` has each case's own kind, and its overrides."""
     listed = ((key, axis) for key in ("policy", "policy.kind") if isinstance(axis := axes.get(key), list))
     varied = [combined({key: value}) for key, axis in listed for value in axis]
-    named = [own["kind"] for own in policies] or [
-        own["policy.kind"] for own in varied if "policy.kind" in own
-    ]
-    kinds = list(dict.fromkeys(map(str, named or (own.get("policy.kind") or kind for kind, own in fixed))))
+    named = [own.get("policy.kind") or kind for kind, own in fixed]
+    named = [own.get("policy.kind") or kind for own in varied or [{}] for kind in named]
+    kinds = list(dict.fromkeys(map(str, [own["kind"] for own in policies] or named)))
     known = {str(key[1]) for kind in kinds for key in policy_keys(kind)} - ({"kind"} if policies else set())
     for kind in kinds:
         if not policy_keys(kind):
