@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from learnsim.learning.settings import NETWORKS
 from learnsim.policies.importance.settings import LevelSettings
 from learnsim.policies.settings import POLICIES, PolicySettings
-from learnsim.scenario import settings
+from learnsim.scenario import schema
 from learnsim.world.shocks import Shock
 from learnsim.world.source import SOURCES, SourceSettings
 from learnsim.world.tables.settings import TraceSettings
@@ -73,9 +73,9 @@ def about(entry: type) -> str:
 
 def sections() -> Iterator[str]:
     yield OPENING
-    yield from ("## Top level", table(settings.TopSettings))
-    yield from ("## `[record]`", table(settings.RecordSettings))
-    yield from ("## `[entity]`", table(settings.EntitySettings))
+    yield from ("## Top level", table(schema.TopSettings))
+    yield from ("## `[record]`", table(schema.RecordSettings))
+    yield from ("## `[entity]`", table(schema.EntitySettings))
     yield from ("## `[policy]`", "Every policy has these keys.", table(PolicySettings))
     for kind, policy in POLICIES.items():
         yield from (f"### Policy `{kind}`", about(policy), table(policy.Settings, PolicySettings))
@@ -84,11 +84,11 @@ def sections() -> Iterator[str]:
     yield from ("## `[sources.X]`", "Every source has these keys.", table(SourceSettings))
     for kind, source in SOURCES.items():
         yield from (f"### Source `{kind}`", table(source.Settings, SourceSettings))
-    yield from ("## `[processes.X]`", table(settings.ProcessSettings))
+    yield from ("## `[processes.X]`", table(schema.ProcessSettings))
     for kind, network in NETWORKS.items():
         if hasattr(network, "Settings"):
             yield from (f"### `options` of network `{kind}`", table(network.Settings))
-    yield from ("## `[goals.X]`", table(settings.GoalSettings))
+    yield from ("## `[goals.X]`", table(schema.GoalSettings))
     yield from ("### `usage` as a curve", table(CurveSettings))
     yield from ("### `usage` as a trace", table(TraceSettings))
     yield from ("### Each of `shocks`", table(Shock))

@@ -15,7 +15,7 @@ from arena_figures import Jackknife, best, draw, error_ratios, means, work_ratio
 from arena_runs import Field
 
 import learnsim
-from learnsim.scenario.files import shipped_studies
+from learnsim.scenario.document.files import shipped_studies
 
 RETRAINERS = ["periodic", "round_robin", "random", "threshold", "drift", "regret", "thief"]
 PUBLISHED = [*RETRAINERS, "online"]

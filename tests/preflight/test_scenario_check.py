@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 import learnsim
-from learnsim.scenario.outlook import Outlook
+from learnsim.scenario.estimates.outlook import Outlook
 from learnsim_analysis.preflight.scenario_check import check
 from small_worlds import SMALL, counting, replay, small
 

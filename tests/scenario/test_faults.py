@@ -5,9 +5,9 @@ import pytest
 import learnsim
 from learnsim.errors import InputError
 from learnsim.learning.settings import NETWORKS
-from learnsim.scenario import limits
 from learnsim.scenario.faults import dotted
 from learnsim.scenario.loading import load, parse_override
+from learnsim.scenario.resolve import limits
 from learnsim.scheduling.policy import Policy
 from learnsim.settings import Settings
 from small_worlds import REPLAY, SMALL, counting, replay, small

@@ -13,7 +13,7 @@ import learnsim
 from learnsim.errors import InputError
 from learnsim.learning.settings import GRAPH_NETWORKS, NETWORKS
 from learnsim.policies.settings import POLICIES
-from learnsim.scenario import settings as tables
+from learnsim.scenario import schema as tables
 from learnsim.scenario.loading import load, parse_override
 from learnsim.world.function import FunctionSettings
 from learnsim.world.replay import TableSettings

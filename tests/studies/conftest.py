@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from learnsim.policies.settings import POLICIES
-from learnsim.scenario import plugins
+from learnsim.scenario.document import plugins
 from learnsim_analysis.cli import main
 from studies.tiny import write_files
 

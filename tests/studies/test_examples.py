@@ -4,7 +4,7 @@ import doctest
 
 import pytest
 
-from learnsim.scenario.overrides import combined
+from learnsim.scenario.document.overrides import combined
 from learnsim_analysis import studies
 from learnsim_analysis.studies.intervals import Estimate, block_interval, estimate
 

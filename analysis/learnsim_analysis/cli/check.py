@@ -1,8 +1,8 @@
-from learnsim_analysis.cli.options import Plugins, Sets, Source, load_scenario
+from learnsim_analysis.cli.options import Plugins, ScenarioArgument, Sets, load_scenario
 from learnsim_analysis.cli.terminal import show
 
 
-def check(source: Source, sets: Sets = None, plugins: Plugins = None) -> None:
+def check(source: ScenarioArgument, sets: Sets = None, plugins: Plugins = None) -> None:
     """Validate a scenario, and say what to expect of it."""
     from learnsim_analysis.preflight.scenario_check import check
 

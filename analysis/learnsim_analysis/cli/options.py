@@ -8,7 +8,7 @@ import typer
 if TYPE_CHECKING:
     from learnsim.scenario.scenario import Scenario
 
-Source = Annotated[
+ScenarioArgument = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A file, a run folder, or the name of a shipped scenario.")
 ]
 Sets = Annotated[
@@ -29,7 +29,7 @@ NoPlots = Annotated[bool, typer.Option("--no-plots", help="Draw no figures.")]
 
 def overrides(sets: list[str] | None) -> dict[str, Any]:
     """In the order in which they take effect: a key that is given again goes last."""
-    from learnsim.scenario.overrides import combined, parse_override
+    from learnsim.scenario.document.overrides import combined, parse_override
 
     changes: dict[str, Any] = {}
     for key, value in map(parse_override, sets or ()):

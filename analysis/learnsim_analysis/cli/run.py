@@ -3,7 +3,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from learnsim_analysis.cli.options import Json, NoPlots, Out, Plugins, Seed, Sets, Source, load_scenario
+from learnsim_analysis.cli.options import (
+    Json,
+    NoPlots,
+    Out,
+    Plugins,
+    ScenarioArgument,
+    Seed,
+    Sets,
+    load_scenario,
+)
 from learnsim_analysis.cli.terminal import progress_bar, say, show, show_json
 
 if TYPE_CHECKING:
@@ -13,7 +22,7 @@ RUNS = Path("runs")
 
 
 def run(
-    source: Source,
+    source: ScenarioArgument,
     sets: Sets = None,
     seed: Seed = None,
     out: Out = None,

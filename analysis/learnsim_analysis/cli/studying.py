@@ -41,7 +41,7 @@ _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 def values_of(text: str) -> list[Any]:
     """Split at each comma that is not inside brackets or quotes."""
-    from learnsim.scenario.overrides import parse_value
+    from learnsim.scenario.document.overrides import parse_value
 
     pieces, depth = [""], 0
     for token in _TOKEN.findall(text):
@@ -59,7 +59,7 @@ def values_of(text: str) -> list[Any]:
 
 
 def axes(texts: list[str] | None) -> dict[str, Any]:
-    from learnsim.scenario.overrides import KEY
+    from learnsim.scenario.document.overrides import KEY
     from learnsim_analysis.studies.spec.settings import RANGE_KEYS
 
     vary: dict[str, Any] = {}

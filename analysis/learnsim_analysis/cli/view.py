@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from learnsim_analysis.cli.options import Plugins, Seed, Sets, Source, load_scenario, overrides
+from learnsim_analysis.cli.options import Plugins, ScenarioArgument, Seed, Sets, load_scenario, overrides
 from learnsim_analysis.cli.terminal import say
 
 
 def view(
-    source: Source,
+    source: ScenarioArgument,
     sets: Sets = None,
     seed: Seed = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8765,

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 
 import tomli_w
 
+from learnsim.scenario.document.overrides import combined, parse_value
 from learnsim.scenario.faults import dotted
 from learnsim.scenario.loading import load
-from learnsim.scenario.overrides import combined, parse_value
 from learnsim.scenario.scenario import Scenario
 from learnsim.world.usage import CurveSettings
 

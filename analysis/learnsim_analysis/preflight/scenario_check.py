@@ -6,9 +6,11 @@ from typing import TypeVar
 
 from rich.console import RenderableType
 
-from learnsim.scenario.outlook import Outlook
-from learnsim.scenario.scenario import GoalSpec, ProcessSpec, Scenario
+from learnsim.scenario.estimates.outlook import Outlook
+from learnsim.scenario.scenario import Scenario
+from learnsim.scenario.spec import ProcessSpec
 from learnsim.world.cursor import drawing_on_tables
+from learnsim.world.specs import GoalSpec
 from learnsim_analysis.text.layout import prose, spaced, table
 from learnsim_analysis.text.wording import listed, number
 

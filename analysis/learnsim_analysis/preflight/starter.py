@@ -15,9 +15,9 @@ from typing import Any
 from learnsim.errors import InputError
 from learnsim.learning.settings import LearningSettings
 from learnsim.results.folder import whole_file
+from learnsim.scenario.document.overrides import as_layer, merged
 from learnsim.scenario.faults import Faults
 from learnsim.scenario.loading import load
-from learnsim.scenario.overrides import as_layer, merged
 from learnsim.world.recorded import are_tied
 from learnsim.world.replay import group_rows
 from learnsim.world.tables.settings import TableFormat

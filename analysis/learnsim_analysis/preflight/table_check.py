@@ -9,8 +9,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from learnsim.arrays import Doubles
-from learnsim.scenario.data import ParsedTable
 from learnsim.scenario.scenario import Scenario
+from learnsim.scenario.spec import ParsedTable
 from learnsim.world.recorded import SECONDS, are_tied
 from learnsim.world.tables.opening import open_cells
 from learnsim.world.tables.strays import MOST_CITED

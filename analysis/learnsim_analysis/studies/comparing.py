@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack, cast
 from pydantic import Field
 
 from learnsim.policies.settings import POLICIES
+from learnsim.scenario.document.overrides import Document, plain
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.overrides import Document, plain
 from learnsim.settings import Settings
 from learnsim_analysis.studies.execution import tuning
 from learnsim_analysis.studies.execution.session import Where, check_where, open_session

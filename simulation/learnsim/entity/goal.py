@@ -7,7 +7,7 @@ import mesa
 
 from learnsim.entity.clock import END, PURSUIT, Alarm
 from learnsim.entity.service import Service
-from learnsim.scenario.scenario import GoalSpec
+from learnsim.world.specs import GoalSpec
 
 if TYPE_CHECKING:
     from learnsim.entity.model import Entity

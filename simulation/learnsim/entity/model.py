@@ -21,8 +21,8 @@ from learnsim.results.recorder import Recorder
 from learnsim.results.run import Run, describe
 from learnsim.results.summary import ratio, summarise, weighted_error
 from learnsim.results.tabulate import Final, tabulate
-from learnsim.scenario.defaults import workload
 from learnsim.scenario.loading import load
+from learnsim.scenario.resolve.defaults import workload
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.policy import Policy
 

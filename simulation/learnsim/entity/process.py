@@ -9,7 +9,7 @@ from learnsim.learning.layout import Layout
 from learnsim.learning.refitting import Refitting
 from learnsim.learning.study import Study
 from learnsim.randomness import stream
-from learnsim.scenario.scenario import ProcessSpec
+from learnsim.scenario.spec import ProcessSpec
 from learnsim.scheduling.dispatcher import Desk
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
 from learnsim.learning.layout import ANSWERS, ERROR
 from learnsim.results.tally import Tally
-from learnsim.scenario.scenario import GoalSpec
 from learnsim.scheduling.views import Truths
+from learnsim.world.specs import GoalSpec
 
 
 class Page:

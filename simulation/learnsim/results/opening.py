@@ -9,7 +9,7 @@ from learnsim.errors import InputError
 from learnsim.results.json_files import read_json
 from learnsim.results.run import Run
 from learnsim.results.tables import COLUMNS, read_table
-from learnsim.scenario.files import FORMAT
+from learnsim.scenario.document.files import FORMAT
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -13,7 +13,7 @@ from learnsim.errors import InputError
 from learnsim.results.folder import system_errors, whole_folder
 from learnsim.results.json_files import write_json
 from learnsim.results.tables import Parts, connect, write_table
-from learnsim.scenario.files import FORMAT
+from learnsim.scenario.document.files import FORMAT
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -17,7 +17,7 @@ from learnsim.results.log import Log
 from learnsim.results.recorder import Recorder
 from learnsim.results.summary import ratio, totals_by
 from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN, Parts, frame_of
-from learnsim.scenario.scenario import ProcessSpec
+from learnsim.scenario.spec import ProcessSpec
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND
 from learnsim.world.recorded import are_tied
 from learnsim.world.world import World

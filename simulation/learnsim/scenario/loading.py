@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learnsim.errors import InputError
-from learnsim.scenario.data import Shelf
-from learnsim.scenario.draft import Draft
-from learnsim.scenario.files import lineage, locate, read_document, shipped, unwrap
-from learnsim.scenario.overrides import Document, merged, parse_override, plain
-from learnsim.scenario.plugins import load_plugins
-from learnsim.scenario.resolving import resolve
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
+from learnsim.scenario.document.files import lineage, locate, read_document, shipped, unwrap
+from learnsim.scenario.document.overrides import Document, merged, parse_override, plain
+from learnsim.scenario.document.plugins import load_plugins
 from learnsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def load(
     `overrides` has dotted keys, `tables` a DataFrame for a source's name, and `plugins` Python files to run.
     """
     draft, data_hashes = read_draft(source, plugins)
-    return same_data(resolve(draft.with_(overrides, tables), Shelf()), data_hashes)
+    return same_data(Scenario.from_draft(draft.with_(overrides, tables), FileCache()), data_hashes)
 
 
 def read_draft(

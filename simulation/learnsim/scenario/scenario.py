@@ -1,141 +1,33 @@
-"""A checked scenario with every default filled in."""
+"""The scenario that users hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
-from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from learnsim.display import card
-from learnsim.learning.costs import USUAL_EPOCHS, Tariff, retraining_work
-from learnsim.learning.settings import LearningSettings
-from learnsim.policies.settings import PolicySettings
-from learnsim.scenario.data import ParsedTable, Shelf
-from learnsim.scenario.draft import Draft
-from learnsim.scenario.sections import Sections
-from learnsim.scenario.settings import FilledEntity, FilledRecord
-from learnsim.settings import Settings
-from learnsim.world.column import Column
-from learnsim.world.specs import Feed, GoalSpec, SourceSpec
-from learnsim.world.world import World
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
+from learnsim.scenario.resolve.stages import resolve
+from learnsim.scenario.spec import ScenarioSpec
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from learnsim.world.tables.trace import Trace
 
-__all__ = ["GoalSpec", "ProcessSpec", "Scenario"]
+class Scenario(ScenarioSpec):
+    """A checked scenario with every default filled in. `load` makes one, and it never changes.
 
+    >>> from learnsim import load
+    >>> short = load("forager").with_({"duration": 50, "policy.kind": "periodic"})
+    >>> short.duration, short.document()["policy"]["kind"]
+    (50.0, 'periodic')
+    """
 
-@dataclass(frozen=True, slots=True)
-class ProcessSpec:
-    name: str
-    source: str
-    learning: LearningSettings
-    inputs: tuple[Column, ...]
-    candidates: tuple[Column, ...]
-    outputs: tuple[Column, ...]
-    lags: tuple[tuple[int, ...], ...]
-    """For each output, the positions among the inputs of its own lags, the nearest first."""
-    links: tuple[tuple[int, str, int], ...]
-    """The position among its inputs, the upstream process, and the position among that one's outputs."""
-    level: int
-    """Of its most important goal; 5 if it has none."""
-    mean_gap: float
-    """The expected time between its pursuits; the duration if it has none."""
-    dendrites: int
-    """Of its network at the start, taken as fully connected."""
-    declared: str
-    """Its name in the scenario file, without a family's member."""
-
-    def retraining_work(self, epochs: int = USUAL_EPOCHS) -> float:
-        """Over a full memory."""
-        return retraining_work(self.dendrites, self.learning.memory, epochs)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Scenario:
-    """Nothing in it but `seed` depends on the seed. Families are expanded, and names are in order."""
-
-    draft: Draft
-    name: str
-    description: str
-    seed: int
-    time_unit: str
-    duration: float
-    origin: datetime | None
-    """The date of time 0, if a replayed file has dates."""
-    record: FilledRecord
-    entity: FilledEntity
-    policy: PolicySettings
-    processes: tuple[ProcessSpec, ...]
-    goals: tuple[GoalSpec, ...]
-    sources: Mapping[str, SourceSpec]
-    feeds: Mapping[str, Feed]
-    declared: Sections
-    """The sources, processes and goals with their families not expanded."""
-    tables: Mapping[str, ParsedTable]
-    """By declared source."""
-    traces: Mapping[str, "Trace"]
-    """By declared goal."""
-    data_hashes: dict[str, str]
-    shelf: Shelf = field(default_factory=Shelf)
-
-    def __repr__(self) -> str:
-        return f"<Scenario {self.name!r}: {len(self.processes)} processes, {len(self.goals)} goals>"
-
-    def _repr_html_(self) -> str:
-        return card(
-            f"Scenario {self.name}",
-            self.description,
-            f"Duration {self.duration:g}, seed {self.seed}, policy {self.policy.kind}, "
-            f"learners {self.entity.learners}, speed {self.entity.speed:.4g}.",
-            goals=(
-                {"goal": own.name, "importance": own.importance, "processes": ", ".join(own.processes)}
-                for own in self.goals
-            ),
-            processes=(
-                {"process": own.name, "source": own.source, "level": own.level, "dendrites": own.dendrites}
-                for own in self.processes
-            ),
-        )
-
-    @property
-    def plugin_hashes(self) -> dict[str, str]:
-        return self.draft.plugins.hashes
-
-    @cached_property
-    def tariff(self) -> Tariff:
-        entity, costs = self.entity, [process.learning.cost for process in self.processes]
-        mean_cost = fmean(costs) if len(set(costs)) > 1 else costs[0]  # a mean of equal numbers may round
-        return Tariff(entity.speed, entity.overhead, entity.retraining_takes, mean_cost)
-
-    def document(self) -> dict[str, Any]:
-        """The scenario as strict JSON, with every default filled in. Loading it repeats the run."""
-        document = {
-            key: getattr(self, key) for key in ("name", "description", "seed", "duration", "time_unit")
-        }
-        document |= {key: _dumped(getattr(self, key)) for key in ("record", "entity", "policy")}
-        if self.entity.retraining_takes is not None:
-            del document["entity"]["speed"]
-        for section in ("sources", "processes", "goals"):
-            document[section] = {name: _dumped(own) for name, own in getattr(self.declared, section).items()}
-        for name in self.draft.frames:
-            document["sources"][name].pop("file", None)
-        return document
+    @classmethod
+    def from_draft(cls, draft: Draft, cache: FileCache) -> Self:
+        return resolve(cls, draft, cache)
 
     def with_(
         self, overrides: Mapping[str, Any] | None = None, tables: Mapping[str, "DataFrame"] | None = None
-    ) -> "Scenario":
+    ) -> Self:
         """The scenario as it was written, with these changes. Defaults are worked out anew."""
-        from learnsim.scenario.resolving import resolve
-
-        return resolve(self.draft.with_(overrides, tables), Shelf() if tables else Shelf(self.shelf.shared))
-
-    def world(self, seed: int) -> World:
-        return World(seed, self.duration, self.sources, self.feeds, self.goals)
-
-
-def _dumped(settings: Settings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", exclude_none=True)
+        cache = FileCache() if tables else FileCache(self.cache.shared)
+        return self.from_draft(self.draft.with_(overrides, tables), cache)

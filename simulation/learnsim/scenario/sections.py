@@ -7,10 +7,10 @@ from typing import Any
 from learnsim.learning.settings import NETWORKS
 from learnsim.learning.task import TECHNIQUES
 from learnsim.policies.settings import POLICIES, PolicySettings
+from learnsim.scenario.document.files import STUDY
+from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.faults import Faults, Key
-from learnsim.scenario.files import STUDY
-from learnsim.scenario.overrides import Document
-from learnsim.scenario.settings import (
+from learnsim.scenario.schema import (
     EntitySettings,
     GoalSettings,
     ProcessSettings,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import learnsim
-from learnsim.scenario.files import shipped_studies
+from learnsim.scenario.document.files import shipped_studies
 from learnsim_analysis.cli.studying import axes
 from learnsim_analysis.studies import compare, sweep
 from learnsim_analysis.studies.spec.points import PointMaker

@@ -12,7 +12,7 @@ from typing import TypedDict
 
 from learnsim.errors import InputError
 from learnsim.results.json_files import write_json
-from learnsim.scenario.overrides import Document
+from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.execution.work import Order
 from learnsim_analysis.studies.execution.workers import Processes, Workers
 from learnsim_analysis.studies.results.opening import open_sweep, write_results

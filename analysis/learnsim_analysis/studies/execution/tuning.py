@@ -11,7 +11,7 @@ import numpy as np
 
 from learnsim.errors import InputError
 from learnsim.policies.settings import PolicySettings
-from learnsim.scenario.overrides import Document
+from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.execution.session import Session
 from learnsim_analysis.studies.spec.design import combinations
 from learnsim_analysis.studies.spec.points import Point, PointMaker

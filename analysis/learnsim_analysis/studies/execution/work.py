@@ -92,11 +92,11 @@ def _unpacked(name: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _scenario(name: str, case: str, changes: bytes) -> "Scenario":
-    from learnsim.scenario.data import Shelf
-    from learnsim.scenario.resolving import resolve
+    from learnsim.scenario.document.cache import FileCache
+    from learnsim.scenario.scenario import Scenario
 
     draft, tables = _unpacked(name)[case]
-    return resolve(draft.with_(pickle.loads(changes), None), Shelf(tables))
+    return Scenario.from_draft(draft.with_(pickle.loads(changes), None), FileCache(tables))
 
 
 def _simulated(scenario: "Scenario", order: Order) -> Outcome:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from learnsim.errors import InputError
 from learnsim.results.json_files import read_json
-from learnsim.scenario.overrides import Document
+from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.results.sweep import Sweep, jsonable
 from learnsim_analysis.studies.store.folder import CONTRASTS
 from learnsim_analysis.studies.store.tables import COLUMNS, read_parquet

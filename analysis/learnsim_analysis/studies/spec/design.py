@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.scenario.overrides import plain
+from learnsim.scenario.document.overrides import plain
 from learnsim_analysis.studies.spec.settings import BASE, Axis, Range
 
 SAMPLES = 64

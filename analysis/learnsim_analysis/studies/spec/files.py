@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from learnsim.errors import InputError
+from learnsim.scenario.document.files import locate, read_document, shipped_studies
+from learnsim.scenario.document.overrides import Document, plain
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.files import locate, read_document, shipped_studies
-from learnsim.scenario.overrides import Document, plain
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.studies.spec.settings import (
     BASE,

@@ -6,9 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from learnsim.errors import InputError
-from learnsim.scenario.data import Shelf
-from learnsim.scenario.overrides import Document
-from learnsim.scenario.resolving import resolve
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.studies.spec import design
 from learnsim_analysis.studies.spec.fingerprints import PLUGIN, Additions, digest, fingerprint, software
@@ -65,7 +64,7 @@ class PointMaker:
 
     def _scenario(self, case: str, changes: Document) -> Scenario:
         own = self.study.cases[case]
-        return resolve(own.draft.with_(changes, None), Shelf(own.base.shelf.shared))
+        return Scenario.from_draft(own.draft.with_(changes, None), FileCache(own.base.cache.shared))
 
     def point(self, labels: Document, changes: Document) -> tuple[Point, Scenario]:
         changes = _with_steady_speed(self.study.cases[labels["case"]], changes)
@@ -104,7 +103,7 @@ class PointMaker:
         for module in {entry.__module__ for entry in self.additions.values()}:
             if module.startswith(PLUGIN):  # No worker can import it.
                 cloudpickle.register_pickle_by_value(sys.modules[module])
-        bases = {name: (case.draft, case.base.shelf.shared) for name, case in self.study.cases.items()}
+        bases = {name: (case.draft, case.base.cache.shared) for name, case in self.study.cases.items()}
         return bytes(cloudpickle.dumps((bases, self.additions)))
 
     def header(self, kind: str) -> Document:

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from learnsim.errors import InputError, nearest
 from learnsim.policies.settings import POLICIES
-from learnsim.scenario.data import Shelf
-from learnsim.scenario.draft import Draft
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
+from learnsim.scenario.document.files import locate
+from learnsim.scenario.document.overrides import Document, combined, plain, policy_keys
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.files import locate
 from learnsim.scenario.loading import read_draft, same_data
-from learnsim.scenario.overrides import Document, combined, plain, policy_keys
-from learnsim.scenario.resolving import resolve
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.studies.spec.files import StudySource, checked_settings, read_study_file
 from learnsim_analysis.studies.spec.settings import Axis, StudySettings, flattened
@@ -116,15 +115,15 @@ def read_study(
     fixed = [(_kind(drafts[case][0].document), combined(sets, own)) for case, own in cases.items()]
     kinds = _kinds(label, fixed, axes, policies)
     first = {key: own[0] if isinstance(own, list) else own.start for key, own in axes.items()}
-    parsed = source.shelf.shared if isinstance(source, Scenario) and not tables else {}
+    parsed = source.cache.shared if isinstance(source, Scenario) and not tables else {}
     made = {}
     for case, (draft, hashes) in drafts.items():
         laid = partial(combined, sets, kind=_kind(draft.document), among=kinds)
         try:
-            base = resolve(draft.with_(laid(), None), Shelf(parsed))
+            base = Scenario.from_draft(draft.with_(laid(), None), FileCache(parsed))
         except InputError:  # An override may need what is varied, as `every` needs the kind "periodic".
             layers = _layers(cases[case], first, policies[0] if policies else None, folder)
-            base = resolve(draft.with_(laid(*layers), None), Shelf(parsed))
+            base = Scenario.from_draft(draft.with_(laid(*layers), None), FileCache(parsed))
         made[case] = Case(draft, cases[case], same_data(base, hashes))
     name = path.stem if path else next(iter(made.values())).base.name
     return Study(name, label, folder, settings, axes, made, sets, kinds)

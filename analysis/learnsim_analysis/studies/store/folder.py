@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from learnsim.errors import InputError
 from learnsim.results.folder import PARTIAL, check_free, file_name, system_errors
 from learnsim.results.json_files import read_json, write_json
-from learnsim.scenario.overrides import Document
+from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.spec.fingerprints import digest
 from learnsim_analysis.studies.spec.modules import module_hashes
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from learnsim.results.folder import whole_file
 from learnsim.results.json_files import read_json
-from learnsim.scenario.overrides import Document
+from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.spec.points import Point
 from learnsim_analysis.studies.store.folder import SHAPE
 from learnsim_analysis.studies.store.tables import Runs

@@ -1,16 +1,18 @@
 """Reads the tables and traces that a scenario names, and sets them on one time axis."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING
 
 from learnsim.errors import InputError
-from learnsim.scenario.draft import Draft
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
 from learnsim.scenario.faults import Faults, Key
+from learnsim.scenario.resolve.wiring import Wiring
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
-from learnsim.scenario.wiring import Wiring
+from learnsim.scenario.spec import ParsedTable
 from learnsim.world.recorded import SECONDS, TimeAxis
 from learnsim.world.replay import Replay, TableSettings, group_name, group_rows, with_calendar
 from learnsim.world.tables.settings import TraceSettings
@@ -21,37 +23,9 @@ if TYPE_CHECKING:
     from learnsim.world.tables.reading import Table
     from learnsim.world.tables.trace import Trace
 
-T = TypeVar("T")
-
-
-@dataclass
-class Shelf:
-    """Parsed files, shared by all the scenarios that are made from one."""
-
-    shared: dict[Hashable, Any] = field(default_factory=dict)
-    own: dict[Hashable, Any] = field(default_factory=dict)
-
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self.shared:
-            self.shared[key] = make()
-        self.own[key] = self.shared[key]
-        return cast(T, self.own[key])
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Shelf, (self.own, self.own)
-
-
-@dataclass(frozen=True, eq=False)
-class ParsedTable:
-    settings: TableSettings
-    table: "Table"
-    """The columns that the scenario names."""
-    members: Mapping[str | None, Replay]
-    """By the value of `group_by`; else the whole table, under None."""
-
 
 @dataclass(frozen=True)
-class Data:
+class ParsedFiles:
     tables: dict[str, ParsedTable]
     """By source."""
     traces: dict[str, "Trace"]
@@ -60,9 +34,9 @@ class Data:
 
 
 def read_data(
-    draft: Draft, sections: Sections, wirings: Mapping[str, Wiring], shelf: Shelf, faults: Faults
-) -> Data:
-    data = Data({}, {}, {})
+    draft: Draft, sections: Sections, wirings: Mapping[str, Wiring], cache: FileCache, faults: Faults
+) -> ParsedFiles:
+    data = ParsedFiles({}, {}, {})
     tables = {name: own for name, own in sections.sources.items() if isinstance(own, TableSettings)}
     if not faults:
         for name in draft.frames.keys() - tables.keys():
@@ -76,7 +50,7 @@ def read_data(
     for name, settings in tables.items():
         frame = draft.frames.get(name)
         try:
-            parsed = _table(name, settings, frame, wanted[name], shelf)
+            parsed = _table(name, settings, frame, wanted[name], cache)
         except InputError as error:
             _report(error, ("sources", name), faults)
         else:
@@ -85,7 +59,7 @@ def read_data(
     for name, goal in sections.goals.items():
         if isinstance(goal.usage, TraceSettings):
             try:
-                data.traces[name] = _trace(goal.usage, shelf)
+                data.traces[name] = _trace(goal.usage, cache)
             except InputError as error:
                 _report(error, ("goals", name, "usage"), faults)
             else:
@@ -119,7 +93,7 @@ def _path(file: str | None) -> Path:
 
 
 def _table(
-    name: str, settings: TableSettings, frame: "DataFrame | None", wanted: list[str], shelf: Shelf
+    name: str, settings: TableSettings, frame: "DataFrame | None", wanted: list[str], cache: FileCache
 ) -> ParsedTable:
     origin, form = _path(settings.file) if frame is None else frame, settings.form()
     grouping = settings.group_columns
@@ -143,10 +117,10 @@ def _table(
 
     source = settings.file if frame is None else (name,)
     key = source, repr(form), columns, settings.calendar, settings.group_by
-    return ParsedTable(settings, *shelf.get(key, read))
+    return ParsedTable(settings, *cache.get(key, read))
 
 
-def _trace(settings: TraceSettings, shelf: Shelf) -> "Trace":
+def _trace(settings: TraceSettings, cache: FileCache) -> "Trace":
     from learnsim.world.tables.trace import read_trace
 
-    return shelf.get(repr(settings), lambda: read_trace(_path(settings.file), settings))
+    return cache.get(repr(settings), lambda: read_trace(_path(settings.file), settings))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import psutil
 
-from learnsim.scenario.scenario import ProcessSpec, Scenario
+from learnsim.scenario.spec import ProcessSpec, ScenarioSpec
 
 LIBRARIES = 300_000_000
 PROCESS, DENDRITE = 20_000, 100
@@ -22,7 +22,7 @@ class Sizes(NamedTuple):
     """Of each row whose truth has not arrived."""
 
 
-def footprint(scenario: Scenario, dealt: float) -> Counter[tuple[str, str]]:
+def footprint(scenario: ScenarioSpec, dealt: float) -> Counter[tuple[str, str]]:
     """The bytes, by the section and key that set them. `dealt` pursuits get their table rows beforehand."""
     shapes = {(process.declared, id(process.inputs)): process for process in scenario.processes}
     by_shape = {shape: _sizes(process) for shape, process in shapes.items()}

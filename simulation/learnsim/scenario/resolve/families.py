@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from learnsim.scenario.data import Data, time_axes
 from learnsim.scenario.faults import Faults, Key
+from learnsim.scenario.resolve.data import ParsedFiles, time_axes
+from learnsim.scenario.resolve.wiring import Wiring
+from learnsim.scenario.schema import GoalSettings
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
-from learnsim.scenario.settings import GoalSettings
-from learnsim.scenario.wiring import Wiring
 from learnsim.world.recorded import RowTimes, TimeAxis, TraceTimes
 from learnsim.world.replay import Replay
 from learnsim.world.shocks import Shocks
@@ -24,7 +24,7 @@ def member_name(name: str, member: str | None) -> str:
     return name if member is None else f"{name}[{member}]"
 
 
-def find_members(sections: Sections, data: Data, faults: Faults) -> dict[str, Members]:
+def find_members(sections: Sections, data: ParsedFiles, faults: Faults) -> dict[str, Members]:
     """The members of each source that a process reads. They are counted before any is made."""
     readers = [own.source for own in sections.processes.values()]
     sizes = {name: sections.sources[name].count or 1 for name in readers}
@@ -82,7 +82,7 @@ def goal_families(
 
 
 def expand_goals(
-    families: Mapping[str, GoalFamily], members: Mapping[str, Members], data: Data, time_unit: str
+    families: Mapping[str, GoalFamily], members: Mapping[str, Members], data: ParsedFiles, time_unit: str
 ) -> tuple[list[GoalSpec], datetime | None]:
     """The goals, and the date of time 0."""
     replayed = [data.tables[given.replayed].table for given in families.values() if given.replayed]
@@ -106,7 +106,9 @@ def expand_goals(
     return sorted(goals, key=lambda spec: spec.name), origin
 
 
-def _common_usage(name: str, goal: GoalSettings, data: Data, timing: Mapping[bool, TimeAxis]) -> Usage | None:
+def _common_usage(
+    name: str, goal: GoalSettings, data: ParsedFiles, timing: Mapping[bool, TimeAxis]
+) -> Usage | None:
     """The usage of all of a family's members, unless each follows its own rows."""
     if isinstance(goal.usage, CurveSettings):
         return Curve(goal.usage, Shocks(goal.shocks))

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from learnsim.scenario.defaults import margin
+from learnsim.scenario.estimates.footprint import LIBRARIES, footprint, machine_memory
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.footprint import LIBRARIES, footprint, machine_memory
-from learnsim.scenario.scenario import Scenario
+from learnsim.scenario.resolve.defaults import margin
 from learnsim.scenario.sections import Sections
+from learnsim.scenario.spec import ScenarioSpec
 from learnsim.world.cursor import drawing_on_tables, too_few_rows
 from learnsim.world.replay import TableSettings
 
@@ -28,7 +28,7 @@ def check_widths(sections: Sections, faults: Faults) -> None:
             faults.stop()
 
 
-def check(scenario: Scenario, faults: Faults) -> None:
+def check(scenario: ScenarioSpec, faults: Faults) -> None:
     duration = scenario.duration
     uses = sum(goal.usage.expected(duration) * goal.uses * len(goal.processes) for goal in scenario.goals)
     changes = sum(source.settings.changes(duration) for source in scenario.sources.values())
@@ -56,7 +56,7 @@ def check(scenario: Scenario, faults: Faults) -> None:
         _check_memory(scenario, _check_rows(scenario, faults), faults)
 
 
-def _check_rows(scenario: Scenario, faults: Faults) -> float:
+def _check_rows(scenario: ScenarioSpec, faults: Faults) -> float:
     """Refuse a table that is sure to be too short. Gives the pursuits whose rows are dealt out beforehand."""
     dealt = 0.0
     for name, settings, rows, goals in drawing_on_tables(scenario.goals, scenario.sources, scenario.feeds):
@@ -69,7 +69,7 @@ def _check_rows(scenario: Scenario, faults: Faults) -> float:
     return dealt
 
 
-def _check_memory(scenario: Scenario, dealt: float, faults: Faults) -> None:
+def _check_memory(scenario: ScenarioSpec, dealt: float, faults: Faults) -> None:
     needs = footprint(scenario, dealt)
     if (needed := LIBRARIES + needs.total()) > (there := machine_memory()):
         ((section, key), _), *_ = needs.most_common()

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from learnsim.errors import InputError
+from learnsim.scenario.document.files import anchor
+from learnsim.scenario.document.overrides import Document, as_layer, merged
+from learnsim.scenario.document.plugins import Plugins
 from learnsim.scenario.faults import Layer
-from learnsim.scenario.files import anchor
-from learnsim.scenario.overrides import Document, as_layer, merged
-from learnsim.scenario.plugins import Plugins
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -9,7 +9,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.scenario import Scenario
+from learnsim.scenario.spec import ScenarioSpec
 from learnsim.world.recorded import RowTimes, has_arrived
 from learnsim.world.specs import GoalSpec
 
@@ -22,7 +22,7 @@ Pace = tuple[Doubles, Doubles]
 """When each of a member's rows is answered, and when its truth arrives."""
 
 
-def check_lags(scenario: Scenario, faults: Faults) -> None:
+def check_lags(scenario: ScenarioSpec, faults: Faults) -> None:
     for name, process in scenario.declared.processes.items():
         if process.lags and (parsed := scenario.tables.get(process.source)):
             longest = max(len(member.rows) for member in parsed.members.values())
@@ -54,7 +54,7 @@ def _arrived(paces: Sequence[Pace], lag: int) -> float:
     return known / rows if rows else 1
 
 
-def _paces(scenario: Scenario, declared: str) -> list[Pace]:
+def _paces(scenario: ScenarioSpec, declared: str) -> list[Pace]:
     sources = {process.source for process in scenario.processes if process.declared == declared}
     readers = defaultdict(list)
     for goal in scenario.goals:

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
 from learnsim.learning.settings import NETWORKS
-from learnsim.scenario import defaults, limits
-from learnsim.scenario.data import Shelf, read_data
-from learnsim.scenario.draft import Draft
-from learnsim.scenario.families import (
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
+from learnsim.scenario.faults import Faults
+from learnsim.scenario.resolve import defaults, limits
+from learnsim.scenario.resolve.data import read_data
+from learnsim.scenario.resolve.families import (
     Members,
     expand_goals,
     expand_sources,
@@ -17,24 +20,24 @@ from learnsim.scenario.families import (
     goal_families,
     member_name,
 )
-from learnsim.scenario.faults import Faults
-from learnsim.scenario.lags import check_lags
-from learnsim.scenario.scenario import ProcessSpec, Scenario
+from learnsim.scenario.resolve.lags import check_lags
+from learnsim.scenario.resolve.wiring import Wiring, upstream_first, wire
 from learnsim.scenario.sections import HOMES, Sections, read_sections
-from learnsim.scenario.wiring import Wiring, upstream_first, wire
+from learnsim.scenario.spec import ProcessSpec, ScenarioSpec
 from learnsim.world.column import Column
 from learnsim.world.specs import Feed, GoalSpec
 
+S = TypeVar("S", bound=ScenarioSpec)
 Columns = tuple[Column, ...]
 
 
-def resolve(draft: Draft, shelf: Shelf) -> Scenario:
+def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
     faults = Faults(draft.label, draft.layers, HOMES)
     sections = read_sections(draft.document, faults)
     limits.check_widths(sections, faults)
     wirings = wire(sections, faults)
     ranks = upstream_first(wirings, faults)
-    data = read_data(draft, sections, wirings, shelf, faults)
+    data = read_data(draft, sections, wirings, cache, faults)
     defaults.check_for_an_end(draft.document, sections, faults)
     faults.stop()
     top, record, entity, policy = sections.top, sections.record, sections.entity, sections.policy
@@ -61,7 +64,7 @@ def resolve(draft: Draft, shelf: Shelf) -> Scenario:
     by_name, fed = {source.name: source for source in sources}, dict(feeds)
     duration = top.duration or defaults.duration(goals, by_name, fed, faults)
     processes = sorted(_processes(sections, wirings, members, goals, duration), key=lambda spec: spec.name)
-    scenario = Scenario(
+    scenario = kind(
         draft=draft,
         name=top.name,
         description=top.description,
@@ -80,7 +83,7 @@ def resolve(draft: Draft, shelf: Shelf) -> Scenario:
         tables=data.tables,
         traces=data.traces,
         data_hashes=data.hashes,
-        shelf=shelf,
+        cache=cache,
     )
     _check_classes(processes, faults)
     limits.check(scenario, faults)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from learnsim.scenario.faults import Faults, Key
+from learnsim.scenario.schema import ProcessSettings
 from learnsim.scenario.sections import Sections
-from learnsim.scenario.settings import ProcessSettings
 from learnsim.world.replay import TableSettings
 from learnsim.world.source import SourceSettings
 from learnsim.world.specs import Pick

@@ -1,7 +1,7 @@
 import pytest
 
 from learnsim import InputError, load
-from learnsim.scenario.overrides import combined
+from learnsim.scenario.document.overrides import combined
 
 SETS = {"policy.rest": 2, "policy.epochs": 5}
 

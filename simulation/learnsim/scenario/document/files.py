@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from learnsim.errors import InputError, nearest
+from learnsim.scenario.document.overrides import Document, plain
 from learnsim.scenario.faults import Layer
-from learnsim.scenario.overrides import Document, plain
 from learnsim.text import open_text
 
 MOST_BYTES = 10_000_000

@@ -10,11 +10,11 @@ from statistics import fmean
 from typing import Any
 
 from learnsim.policies.settings import Workload
+from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.overrides import Document
-from learnsim.scenario.scenario import ProcessSpec
+from learnsim.scenario.schema import EntitySettings, FilledEntity, FilledRecord, RecordSettings
 from learnsim.scenario.sections import Sections
-from learnsim.scenario.settings import EntitySettings, FilledEntity, FilledRecord, RecordSettings
+from learnsim.scenario.spec import ProcessSpec
 from learnsim.world.cursor import drawing_on_tables
 from learnsim.world.replay import TableSettings
 from learnsim.world.specs import Feed, GoalSpec, SourceSpec

@@ -7,7 +7,7 @@ from math import ceil, exp
 
 import numpy as np
 
-from learnsim.scenario.scenario import ProcessSpec, Scenario
+from learnsim.scenario.spec import ProcessSpec, ScenarioSpec
 from learnsim.world.cursor import drawing_on_tables
 from learnsim.world.recorded import RowTimes
 from learnsim.world.specs import GoalSpec
@@ -15,7 +15,7 @@ from learnsim.world.usage import Curve, Usage
 
 
 class Outlook:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: ScenarioSpec) -> None:
         self._scenario = scenario
         self._processes = {process.name: process for process in scenario.processes}
         self._goals: dict[str, list[GoalSpec]] = defaultdict(list)

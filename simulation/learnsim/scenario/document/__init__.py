@@ -1,0 +1,1 @@
+"""A scenario as it was written: its files, overrides and plug-ins."""

@@ -1,0 +1,1 @@
+"""From a draft to a checked scenario, one stage at a time."""

@@ -1,0 +1,140 @@
+"""What a checked scenario holds, with every default filled in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from learnsim.display import card
+from learnsim.learning.costs import USUAL_EPOCHS, Tariff, retraining_work
+from learnsim.learning.settings import LearningSettings
+from learnsim.policies.settings import PolicySettings
+from learnsim.scenario.document.cache import FileCache
+from learnsim.scenario.document.draft import Draft
+from learnsim.scenario.schema import FilledEntity, FilledRecord
+from learnsim.scenario.sections import Sections
+from learnsim.settings import Settings
+from learnsim.world.column import Column
+from learnsim.world.replay import Replay, TableSettings
+from learnsim.world.specs import Feed, GoalSpec, SourceSpec
+from learnsim.world.world import World
+
+if TYPE_CHECKING:
+    from learnsim.world.tables.reading import Table
+    from learnsim.world.tables.trace import Trace
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedTable:
+    settings: TableSettings
+    table: "Table"
+    """The columns that the scenario names."""
+    members: Mapping[str | None, Replay]
+    """By the value of `group_by`; else the whole table, under None."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProcessSpec:
+    name: str
+    source: str
+    learning: LearningSettings
+    inputs: tuple[Column, ...]
+    candidates: tuple[Column, ...]
+    outputs: tuple[Column, ...]
+    lags: tuple[tuple[int, ...], ...]
+    """For each output, the positions among the inputs of its own lags, the nearest first."""
+    links: tuple[tuple[int, str, int], ...]
+    """The position among its inputs, the upstream process, and the position among that one's outputs."""
+    level: int
+    """Of its most important goal; 5 if it has none."""
+    mean_gap: float
+    """The expected time between its pursuits; the duration if it has none."""
+    dendrites: int
+    """Of its network at the start, taken as fully connected."""
+    declared: str
+    """Its name in the scenario file, without a family's member."""
+
+    def retraining_work(self, epochs: int = USUAL_EPOCHS) -> float:
+        """Over a full memory."""
+        return retraining_work(self.dendrites, self.learning.memory, epochs)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScenarioSpec:
+    """Nothing in it but `seed` depends on the seed. Families are expanded, and names are in order."""
+
+    draft: Draft
+    name: str
+    description: str
+    seed: int
+    time_unit: str
+    duration: float
+    origin: datetime | None
+    """The date of time 0, if a replayed file has dates."""
+    record: FilledRecord
+    entity: FilledEntity
+    policy: PolicySettings
+    processes: tuple[ProcessSpec, ...]
+    goals: tuple[GoalSpec, ...]
+    sources: Mapping[str, SourceSpec]
+    feeds: Mapping[str, Feed]
+    declared: Sections
+    """The sources, processes and goals with their families not expanded."""
+    tables: Mapping[str, ParsedTable]
+    """By declared source."""
+    traces: Mapping[str, "Trace"]
+    """By declared goal."""
+    data_hashes: dict[str, str]
+    cache: FileCache = field(default_factory=FileCache)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.name!r}: {len(self.processes)} processes, {len(self.goals)} goals>"
+
+    def _repr_html_(self) -> str:
+        return card(
+            f"Scenario {self.name}",
+            self.description,
+            f"Duration {self.duration:g}, seed {self.seed}, policy {self.policy.kind}, "
+            f"learners {self.entity.learners}, speed {self.entity.speed:.4g}.",
+            goals=(
+                {"goal": own.name, "importance": own.importance, "processes": ", ".join(own.processes)}
+                for own in self.goals
+            ),
+            processes=(
+                {"process": own.name, "source": own.source, "level": own.level, "dendrites": own.dendrites}
+                for own in self.processes
+            ),
+        )
+
+    @property
+    def plugin_hashes(self) -> dict[str, str]:
+        return self.draft.plugins.hashes
+
+    @cached_property
+    def tariff(self) -> Tariff:
+        entity, costs = self.entity, [process.learning.cost for process in self.processes]
+        mean_cost = fmean(costs) if len(set(costs)) > 1 else costs[0]  # a mean of equal numbers may round
+        return Tariff(entity.speed, entity.overhead, entity.retraining_takes, mean_cost)
+
+    def document(self) -> dict[str, Any]:
+        """The scenario as strict JSON, with every default filled in. Loading it repeats the run."""
+        document = {
+            key: getattr(self, key) for key in ("name", "description", "seed", "duration", "time_unit")
+        }
+        document |= {key: _dumped(getattr(self, key)) for key in ("record", "entity", "policy")}
+        if self.entity.retraining_takes is not None:
+            del document["entity"]["speed"]
+        for section in ("sources", "processes", "goals"):
+            document[section] = {name: _dumped(own) for name, own in getattr(self.declared, section).items()}
+        for name in self.draft.frames:
+            document["sources"][name].pop("file", None)
+        return document
+
+    def world(self, seed: int) -> World:
+        return World(seed, self.duration, self.sources, self.feeds, self.goals)
+
+
+def _dumped(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(mode="json", exclude_none=True)
