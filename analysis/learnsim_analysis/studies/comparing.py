@@ -56,9 +56,10 @@ def compare(
     `vary` goes to the policies that have it. With `tune`, each policy first gets `trials` settings at each
     point, on `trial_replicates` seeds that are not reported. The other arguments are those of `sweep`.
 
-    >>> result = compare("xor", ["never", {"kind": "periodic", "every": 20}], replicates=3, jobs=0)
-    >>> result.table[["policy", "runs"]].to_numpy().tolist()
-    [['never', 3], ['periodic every=20', 3]]
+    Examples:
+        >>> result = compare("xor", ["never", {"kind": "periodic", "every": 20}], replicates=3, jobs=0)
+        >>> result.table[["policy", "runs"]].to_numpy().tolist()
+        [['never', 3], ['periodic every=20', 3]]
     """
     check_where(where)
     keys = {"vary": vary, "cases": cases, "replicates": replicates, "seed": seed}

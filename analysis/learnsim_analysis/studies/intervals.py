@@ -16,7 +16,8 @@ FEWEST_BLOCKS, MOST_BLOCKS = 4, 16
 class Estimate(NamedTuple):
     """A mean with the ends of its 95% interval: numbers, or arrays of them.
 
-    >>> mean, low, high = estimate([1, 2, 3])
+    Examples:
+        >>> mean, low, high = estimate([1, 2, 3])
     """
 
     mean: Any
@@ -27,8 +28,9 @@ class Estimate(NamedTuple):
 def estimate(replicates: Iterable[ArrayLike]) -> Estimate:
     """Student's interval, element by element. NaN is left out, and one value alone gives no interval.
 
-    >>> [round(float(own), 2) for own in estimate([1, 2, 3, np.nan])]
-    [2.0, -0.48, 4.48]
+    Examples:
+        >>> [round(float(own), 2) for own in estimate([1, 2, 3, np.nan])]
+        [2.0, -0.48, 4.48]
     """
     from scipy.special import stdtrit
 
@@ -54,12 +56,13 @@ def block_interval(values: ArrayLike) -> tuple[Estimate, bool]:
     for the mean on other data of the same kind, with other seeds. The flag says that the series is too
     short to tell: the interval is then wide and still not sure, or NaN.
 
-    >>> noise = np.random.default_rng(0).normal(size=1000)
-    >>> (mean, low, high), too_short = block_interval(0.5 + noise)
-    >>> bool(0 < low < 0.5 < high), too_short
-    (True, False)
-    >>> block_interval(noise.cumsum())[1]
-    True
+    Examples:
+        >>> noise = np.random.default_rng(0).normal(size=1000)
+        >>> (mean, low, high), too_short = block_interval(0.5 + noise)
+        >>> bool(0 < low < 0.5 < high), too_short
+        (True, False)
+        >>> block_interval(noise.cumsum())[1]
+        True
     """
     from scipy.special import stdtrit
 

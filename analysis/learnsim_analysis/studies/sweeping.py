@@ -38,9 +38,10 @@ def sweep(
     `seed` are a study file's keys, and go over the file's. The next three go to `load`. `where` may hold
     `jobs`, `cluster`, `out`, `under` and `on_failure`.
 
-    >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
-    >>> result.runs[["entity.speed", "seed"]].to_numpy().tolist()
-    [[1000.0, 1.0], [1000.0, 2.0], [100000.0, 1.0], [100000.0, 2.0]]
+    Examples:
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> result.runs[["entity.speed", "seed"]].to_numpy().tolist()
+        [[1000.0, 1.0], [1000.0, 2.0], [100000.0, 1.0], [100000.0, 2.0]]
     """
     check_where(where)
     keys = {"vary": vary, "cases": cases, "replicates": replicates, "design": design, "samples": samples}

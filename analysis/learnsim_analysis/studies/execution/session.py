@@ -37,9 +37,10 @@ MOST_JOBS = 1024
 class Where(TypedDict, total=False):
     """Where the runs happen, and where their results go.
 
-    >>> from learnsim_analysis.studies import sweep
-    >>> sweep("xor", replicates=1, **Where(jobs=0, out="here")).folder.name
-    'here'
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> sweep("xor", replicates=1, **Where(jobs=0, out="here")).folder.name
+        'here'
     """
 
     jobs: int | None

@@ -42,10 +42,11 @@ def work_to_reach(frontier: pd.DataFrame, error: float) -> float:
 class Comparison(Sweep):
     """A sweep whose points are also told apart by `policy`.
 
-    >>> from learnsim_analysis.studies import compare
-    >>> result = compare("xor", ["never", "periodic"], replicates=3, jobs=0)
-    >>> result.table.set_index("policy")["standing"]["periodic"]
-    'best'
+    Examples:
+        >>> from learnsim_analysis.studies import compare
+        >>> result = compare("xor", ["never", "periodic"], replicates=3, jobs=0)
+        >>> result.table.set_index("policy")["standing"]["periodic"]
+        'best'
     """
 
     @property

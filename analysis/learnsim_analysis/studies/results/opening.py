@@ -31,10 +31,11 @@ def open_sweep(folder: str | Path) -> Sweep:
 
     Of one that was interrupted or is still running, the runs not yet done have the `status` "unfinished".
 
-    >>> from learnsim_analysis.studies import sweep
-    >>> _ = sweep("xor", replicates=2, jobs=0, out="twice")
-    >>> open_sweep("twice")
-    <Sweep 'xor': 2 runs>
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> _ = sweep("xor", replicates=2, jobs=0, out="twice")
+        >>> open_sweep("twice")
+        <Sweep 'xor': 2 runs>
     """
     folder = Path(expanduser(folder))
     kind = Comparison if read_header(folder)["kind"] == "comparison" else Sweep

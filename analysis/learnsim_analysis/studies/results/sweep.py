@@ -35,12 +35,13 @@ def jsonable(value: Any) -> Any:
 class Sweep:
     """`info` is what `sweep.json` holds. Tables are DataFrames, read when they are asked for.
 
-    >>> from learnsim_analysis.studies import sweep
-    >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
-    >>> list(result.means("work"))
-    ['case', 'entity.speed', 'mean', 'low', 'high', 'runs', 'covers']
-    >>> result.differences(along="entity.speed")["mean"][0].item()
-    0.0
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> list(result.means("work"))
+        ['case', 'entity.speed', 'mean', 'low', 'high', 'runs', 'covers']
+        >>> result.differences(along="entity.speed")["mean"][0].item()
+        0.0
     """
 
     def __init__(self, folder: Path) -> None:
