@@ -1,7 +1,7 @@
 """`value` and the scheme against the tuned rivals: in an arena, on public tables, and in running time.
 
 python analysis/benchmarks/arena.py arena [--study arena] [--figure FILE]
-python analysis/benchmarks/arena.py tables DATA_FOLDER
+python analysis/benchmarks/arena.py tables DATA
 python analysis/benchmarks/arena.py speed
 """
 
@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 from arena_figures import Jackknife, best, draw, error_ratios, means, work_ratios
 from arena_runs import Field
+from public_data import SCENARIOS, data_override
 
 import learnsim
 from learnsim.scenario.document.files import shipped_studies
@@ -92,12 +93,15 @@ def arena(study: str, figure: Path | None, **effort) -> None:
 
 
 def tables(data: Path, passes: list[float], **effort) -> None:
-    """The scenarios lie in a folder beside the data's. Their default speed is 1,000 passes for each use."""
-    files = {name: data.resolve().parent / "scenarios" / f"{name}.toml" for name in TABLES}
-    usual = {name: learnsim.load(file).entity.speed for name, file in files.items()}
+    """The scenarios' default speed is 1,000 passes for each use."""
+    files = {name: SCENARIOS / f"{name}.toml" for name in TABLES}
+    usual = {
+        name: learnsim.load(file, data_override(name, data)).entity.speed for name, file in files.items()
+    }
     speeds = {name: [round(usual[name] * own / 1000) for own in passes] for name in files}
     effort["folder"] /= "tables"
-    field = Field({name: {"scenario": str(file)} for name, file in files.items()}, speeds, **effort)
+    cases = {name: {"scenario": str(file)} | data_override(name, data) for name, file in files.items()}
+    field = Field(cases, speeds, **effort)
     rivals = ["online", "regret"]
     runs = pd.concat(
         [field.runs(kind, {"kind": kind}, tune=kind in rivals) for kind in ("value", *rivals)],

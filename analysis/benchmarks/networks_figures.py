@@ -2,13 +2,14 @@
 
 python analysis/benchmarks/networks_figures.py DATA [--seeds N] [--only WORD]
 
-DATA is a folder with cancer1.dt, glass1.dt, monks-1.train, monks-1.test, iris.data and sunspots.csv.
+DATA is a folder with cancer1.dt, glass1.dt, monks-1.train, monks-1.test and iris.data.
 """
 
 import argparse
 from pathlib import Path
 
 import numpy as np
+from statsmodels.datasets import sunspots as sunspot_table
 
 from learnsim.networks import LVQ, MLP, SOM, TDNN, Cascade, GProp, Hopfield
 
@@ -101,7 +102,7 @@ def gprop(data, seeds):
 
 
 def sunspots(data, seeds):
-    years, spots = np.loadtxt(data / "sunspots.csv", delimiter=",", skiprows=1).T
+    years, spots = sunspot_table.load_pandas().data.to_numpy().T
     past, tested = spots[years <= 1920], spots[(years > 1920 - 12) & (years <= 1955)]
     for hidden, reference, options in ([8], "0.106 ± 0.011", {}), ([], "0.126", {"decay": 0}):
         nets = [TDNN(hidden, lags=12, seed=seed, **options).fit(past) for seed in seeds]

@@ -1,8 +1,8 @@
 """Whole runs beside the same work written by hand, timed in turn.
 
-python analysis/benchmarks/peers.py FOLDER
+python analysis/benchmarks/peers.py [--data DATA]
 
-FOLDER holds baseline.py, scenarios/ and data/. A figure is the median of the rounds, in uses per second.
+A figure is the median of the rounds, in uses per second. The contest with River needs DATA/elec.csv.
 "kernels" is the share of our time that is spent in compiled code.
 """
 
@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 import simpy
 from kernel_time import kernel_seconds, timing_process
+from public_data import SCENARIOS, data_override
 
 import learnsim
 
@@ -32,8 +33,8 @@ def ours(scenario):
     return learnsim.simulate(scenario).summary["uses"], time.perf_counter() - start
 
 
-def baseline(folder, shape):
-    command = [sys.executable, folder / "baseline.py", *map(str, shape)]
+def baseline(shape):
+    command = [sys.executable, Path(__file__).with_name("baseline.py"), *map(str, shape)]
     printed = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return printed["uses"] / printed["seconds"]
 
@@ -71,11 +72,11 @@ def with_scikit_learn(duration=20000):
     return 8 * len(served) / (time.perf_counter() - start)
 
 
-def with_hoeffding_tree(folder, delay=48):
+def with_hoeffding_tree(data, delay=48):
     """The rows of electricity.toml, already in memory, each learned when its truth is due."""
     from river.tree import HoeffdingTreeClassifier
 
-    table = pd.read_csv(folder / "data" / "elec.csv")
+    table = pd.read_csv(data / "elec.csv")
     truths, rows, tree = table.pop("class").tolist(), table.to_dict("records"), HoeffdingTreeClassifier()
     start = time.perf_counter()
     for number, row in enumerate(rows):
@@ -85,29 +86,30 @@ def with_hoeffding_tree(folder, delay=48):
     return len(rows) / (time.perf_counter() - start)
 
 
-def contests(folder):
+def contests(data):
     """Each one's name, our scenario's file and overrides, the peer's name, and a call that times the peer."""
     periodic, levels, electricity = (
-        folder / "scenarios" / f"{name}.toml" for name in ("periodic", "levels", "electricity")
+        SCENARIOS / f"{name}.toml" for name in ("periodic", "levels", "electricity")
     )
     for shape in SHAPES:
         keys = "duration", "sources.world.signals", "processes.unit.hidden", "goals.serve.uses"
         overrides = dict(zip(keys, (*shape[:2], [shape[2]], shape[3]), strict=True))
         name = "periodic, {1}-{2}-1, {3} uses a pursuit".format(*shape)
-        yield name, (periodic, overrides), "baseline.py", partial(baseline, folder, shape)
+        yield name, (periodic, overrides), "baseline.py", partial(baseline, shape)
     yield "periodic", (periodic, {}), "SimPy and scikit-learn", with_scikit_learn
-    yield "levels", (levels, {}), "baseline.py", partial(baseline, folder, SHAPES[0])
-    online = electricity, {"policy.kind": "online"}
-    yield "electricity, online", online, "River's Hoeffding tree", partial(with_hoeffding_tree, folder)
+    yield "levels", (levels, {}), "baseline.py", partial(baseline, SHAPES[0])
+    if data:
+        online = electricity, {"policy.kind": "online"} | data_override("electricity", data)
+        yield "electricity, online", online, "River's Hoeffding tree", partial(with_hoeffding_tree, data)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("--data", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     with timing_process() as pool:
-        for name, source, peer, theirs in contests(options.folder):
+        for name, source, peer, theirs in contests(options.data):
             scenario = learnsim.load(*source)
             ours(scenario)  # compiles, or loads the cache
             rounds = [(*ours(scenario), theirs()) for _ in range(options.rounds)]

@@ -1,6 +1,6 @@
 """How well the scheme's own rules work: breaks, utilisation, widening, and each switched off in turn.
 
-python analysis/benchmarks/scheme.py SCENARIO_FOLDER [breaks] [utilisation] [widening] [ablation]
+python analysis/benchmarks/scheme.py [breaks] [utilisation] [widening] [ablation]
 """
 
 import argparse
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from public_data import SCENARIOS
 
 from learnsim import load, simulate
 from learnsim_analysis.studies.intervals import estimate
@@ -53,7 +54,7 @@ def uses_until_noticed(run):
     return used.searchsorted(breaks[breaks.searchsorted(jumps)], "right") - used.searchsorted(jumps)
 
 
-def breaks(_, seeds):
+def breaks(seeds):
     rows = {}
     for noise in 0.05, 0.15, 0.3:
         steady = {"sources.s.noise": noise}
@@ -74,7 +75,7 @@ def breaks(_, seeds):
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("noise")
 
 
-def utilisation(_, seeds, periods=20, uses=4, window=125):
+def utilisation(seeds, periods=20, uses=4, window=125):
     """Usage swings by four fifths of its mean. The shock comes at another phase for each seed."""
     rows = {}
     for pursuits, windows in product((2, 6, 20), (8, 16)):
@@ -103,8 +104,8 @@ def utilisation(_, seeds, periods=20, uses=4, window=125):
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["pursuits a window", "windows a period"])
 
 
-def widening(folder, seeds):
-    file, late = folder / "hidden-cause.toml", {"record.score_from": 10_000}
+def widening(seeds):
+    file, late = SCENARIOS / "hidden-cause.toml", {"record.score_from": 10_000}
     off, unseen = {"policy.widening": False}, {"sources.world.context_visible": False}
     wide, narrow, blind, relearning = (
         runs(file, late | own, seeds) for own in ({}, off, unseen, unseen | off)
@@ -132,7 +133,7 @@ def widening(folder, seeds):
     return pd.Series(figures, dtype=object)
 
 
-def ablation(folder, seeds):
+def ablation(seeds):
     def figures(source, overrides):
         return pd.DataFrame(
             {"weighted error": own["weighted_error"]}
@@ -142,7 +143,7 @@ def ablation(folder, seeds):
         )
 
     rows = {}
-    for source in folder / "levels.toml", "forager", "overload":
+    for source in SCENARIOS / "levels.toml", "forager", "overload":
         whole, name = figures(source, {}), Path(source).stem
         rows[name, "nothing"] = whole.mean().map("{:.3g}".format)
         for rule, key in SWITCHES.items():
@@ -155,10 +156,9 @@ def ablation(folder, seeds):
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (breaks, utilisation, widening, ablation)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="holds levels.toml and hidden-cause.toml")
     parser.add_argument("parts", nargs="*", default=parts)
     parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     for name in options.parts:
-        table = parts[name](options.folder, options.seeds)
+        table = parts[name](options.seeds)
         print(name, table.to_string(float_format="{:.2f}".format), "", sep="\n", flush=True)

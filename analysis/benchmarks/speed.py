@@ -1,9 +1,9 @@
 """All the timings of docs/performance.md, one benchmark after another. Leave the machine alone meanwhile.
 
 pip install jax optax torch minisom
-python analysis/benchmarks/speed.py FOLDER
+python analysis/benchmarks/speed.py [--data DATA]
 
-FOLDER holds baseline.py, scenarios/ and data/.
+DATA is a folder with elec.csv, for one contest of peers.py.
 """
 
 import argparse
@@ -13,9 +13,10 @@ from pathlib import Path
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder")
+    parser.add_argument("--data")
+    parser.parse_args()
     for script, *words in (
-        ("peers.py", parser.parse_args().folder),
+        ("peers.py", *sys.argv[1:]),
         ("features.py",),
         ("networks_speed.py",),
         ("arena.py", "speed"),

@@ -1,6 +1,6 @@
 """Errors on three public tables, and the time and memory of a long replay.
 
-python analysis/benchmarks/tables.py errors DATA_FOLDER
+python analysis/benchmarks/tables.py errors DATA
 python analysis/benchmarks/tables.py scale --rows 5000000
 """
 
@@ -15,10 +15,11 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 import pandas as pd
+from public_data import SCENARIOS, data_override
 
 import learnsim
 
-SCENARIOS = ("bikes", "electricity", "air")
+TABLES = ("bikes", "electricity", "air")
 REPLAY = """
 [sources.shops]
 kind = "table"
@@ -40,10 +41,10 @@ usage = "rows"
 
 
 def errors(data: Path, seeds: int) -> pd.DataFrame:
-    """Each process's error in the data's own units. The scenarios lie in a folder beside the data's."""
+    """Each process's error in the data's own units."""
     runs = []
-    for name in SCENARIOS:
-        scenario = learnsim.load(data.resolve().parent / "scenarios" / f"{name}.toml")
+    for name in TABLES:
+        scenario = learnsim.load(SCENARIOS / f"{name}.toml", data_override(name, data))
         runs += [
             learnsim.simulate(scenario, seed=seed).processes.assign(table=name)
             for seed in range(1, seeds + 1)

@@ -112,11 +112,14 @@ def test_a_trace(frame, tmp_path):
     assert "gaps 1, the longest 30 time units" in text
 
 
-def test_the_public_tables(shared):
-    bikes = learnsim.load(shared / "scenarios" / "bikes.toml")
+def test_the_public_tables(shared, benchmark_scenarios):
+    bikes = learnsim.load(
+        benchmark_scenarios / "bikes.toml", {"sources.*.file": shared / "data" / "hour.csv"}
+    )
     change = pd.read_csv(shared / "data" / "hour.csv")["cnt"].diff().abs().mean()
     assert f"errs by {change:.4g}" in printed(bikes)
     assert "warning" not in printed(bikes)
     leaky = bikes.with_({"processes.demand.inputs": ["temp", "casual", "hr", "registered"]})
     assert "cnt follows from casual + registered" in printed(leaky)
-    assert "wrong 34.4%" in printed(learnsim.load(shared / "scenarios" / "electricity.toml"))
+    prices = {"sources.*.file": shared / "data" / "elec.csv"}
+    assert "wrong 34.4%" in printed(learnsim.load(benchmark_scenarios / "electricity.toml", prices))

@@ -56,10 +56,6 @@ def test_every_shipped_scenario_loads():
         assert load(name).description == description != ""
 
 
-def test_the_acceptance_scenarios_load(shared):
-    assert len([load(path) for path in (shared / "scenarios").glob("*.toml")]) >= 6
-
-
 def test_defaults_come_from_the_work_of_answering_and_retraining():
     scenario = small({"goals.g.uses": 3, "processes.p.cost": 2})
     assert scenario.processes[0].dendrites == 5 * 8 + 9

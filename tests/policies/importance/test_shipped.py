@@ -77,7 +77,7 @@ def test_a_linked_process_is_used_in_the_same_pursuits_and_reads_the_answer(runs
     assert simulate(load("linked", copying | steady)).processes.error.max() < 0.2
 
 
-def test_importance_has_under_a_third_of_the_error_of_never(shared):
-    scenario = load(shared / "scenarios" / "levels.toml")
+def test_importance_has_under_a_third_of_the_error_of_never(benchmark_scenarios):
+    scenario = load(benchmark_scenarios / "levels.toml")
     ours, never = (simulate(scenario.with_({"policy.kind": kind})) for kind in ("importance", "never"))
     assert ours.summary["weighted_error"] < never.summary["weighted_error"] / 3
