@@ -1,7 +1,7 @@
 """Every input either loads and runs, or raises InputError."""
 
 import json
-from contextlib import suppress
+from collections import Counter
 from itertools import cycle, islice
 
 import pandas as pd
@@ -75,38 +75,60 @@ def bases():
     return [load(SMALL), load(REPLAY, tables={"s": pd.DataFrame(counting(80))})]
 
 
-def exercise(scenario):
-    check(scenario)
-    json.dumps(scenario.document(), allow_nan=False)
-    uses = sum(goal.usage.expected(scenario.duration) * goal.uses for goal in scenario.goals)
-    sizes = [process.dendrites * process.learning.memory for process in scenario.processes]
-    if uses < 2000 and sum(sizes) < 10**5 and scenario.duration / scenario.record.interval < 2000:
+def outcome(make):
+    try:
+        scenario = make()
+        check(scenario)
+        json.dumps(scenario.document(), allow_nan=False)
+        uses = sum(goal.usage.expected(scenario.duration) * goal.uses for goal in scenario.goals)
+        sizes = [process.dendrites * process.learning.memory for process in scenario.processes]
+        if uses >= 2000 or sum(sizes) >= 10**5 or scenario.duration / scenario.record.interval >= 2000:
+            return "too large to run here"
         json.dumps(learnsim.simulate(scenario).summary, allow_nan=False)
+    except InputError:
+        return "refused"
+    return "ran"
 
 
-@settings(max_examples=400)
-@given(st.integers(0, 1), st.dictionaries(st.sampled_from(KEYS), values, min_size=1, max_size=2))
-def test_any_overrides(bases, which, overrides):
-    with suppress(InputError):
-        exercise(bases[which].with_(overrides))
+def fuzz(make, inputs, examples):
+    """Both outcomes must occur, or a loader that refused everything would pass."""
+    seen = Counter()
+
+    @settings(max_examples=examples)
+    @given(inputs)
+    def attempt(drawn):
+        seen[outcome(lambda: make(*drawn))] += 1
+
+    attempt()
+    print(seen)
+    assert min(seen["ran"], seen["refused"]) >= examples / 40, seen
 
 
-@settings(max_examples=200)
-@given(st.text('dgps01.*="[]{}, ', max_size=12) | st.text(max_size=12))
-def test_any_text_of_an_override(bases, text):
-    with suppress(InputError):
-        exercise(bases[0].with_(dict([parse_override(text)])))
+def test_any_overrides(bases):
+    overrides = st.dictionaries(st.sampled_from(KEYS), values, min_size=1, max_size=2)
+    fuzz(lambda which, changes: bases[which].with_(changes), st.tuples(st.integers(0, 1), overrides), 400)
 
 
-@settings(max_examples=200)
-@given(st.integers(0, 150), st.integers(0, 4), st.binary(max_size=3))
-def test_any_damage_to_a_file(tmp_path_factory, at, cut, put):
+def test_any_text_of_an_override(bases):
+    noise = st.text('dgps01.*="[]{}, ', max_size=12) | st.text(max_size=12)
+    key = st.sampled_from(["seed=", "description = ", "goals.*.uses=", '"entity".learners='])
+    texts = st.tuples(st.just("") | key, noise)
+    fuzz(lambda start, rest: bases[0].with_(dict([parse_override(start + rest)])), texts, 200)
+
+
+def test_any_damage_to_a_file(tmp_path):
     text = b'duration = 90\n[sources.s]\nnoise = 0.1\n[processes.p]\nsource = "s"\n'
     text += b'[goals.g]\nimportance = 1\nprocesses = ["p"]\nusage = { mean = 1 }\n'
-    path = tmp_path_factory.getbasetemp() / "damaged.toml"
-    path.write_bytes(text[:at] + put + text[at + cut :])
-    with suppress(InputError):
-        exercise(load(path))
+
+    def damaged(at, cut, put):
+        (path := tmp_path / "damaged.toml").write_bytes(text[:at] + put + text[at + cut :])
+        return load(path)
+
+    fuzz(
+        damaged,
+        st.tuples(st.integers(0, len(text)), st.integers(0, 4), st.binary(max_size=3) | st.just(b" ")),
+        200,
+    )
 
 
 NUMBERS = st.sampled_from(["", "0", "1", "-2.5", "7", "1e-310", "1e40", "-1e100"])
@@ -128,16 +150,11 @@ CORNERS = {
 }
 
 
-@settings(max_examples=40)
-@given(
-    st.tuples(COLUMNS, COLUMNS),
-    st.sampled_from([1, 2, 90]),
-    st.fixed_dictionaries({}, optional={key: st.sampled_from(own) for key, own in CORNERS.items()}),
-)
-def test_any_table_under_settings_at_their_edges(tmp_path_factory, columns, rows, overrides):
-    path = tmp_path_factory.getbasetemp() / "edges.csv"
-    path.write_text(
-        "x,y\n" + "".join(f"{x},{y}\n" for x, y in islice(zip(*map(cycle, columns), strict=True), rows))
-    )
-    with suppress(InputError):
-        exercise(load(REPLAY, {"sources.s.file": path, **overrides}))
+def test_any_table_under_settings_at_their_edges(tmp_path):
+    def replayed(x, y, rows, overrides):
+        lines = (f"{x},{y}\n" for x, y in islice(zip(cycle(x), cycle(y), strict=True), rows))
+        (path := tmp_path / "edges.csv").write_text("x,y\n" + "".join(lines))
+        return load(REPLAY, {"sources.s.file": path, **overrides})
+
+    corners = st.fixed_dictionaries({}, optional={key: st.sampled_from(own) for key, own in CORNERS.items()})
+    fuzz(replayed, st.tuples(COLUMNS, COLUMNS, st.sampled_from([1, 2, 90]), corners), 40)
