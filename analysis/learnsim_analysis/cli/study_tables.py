@@ -8,9 +8,9 @@ import pandas as pd
 from learnsim.errors import InputError
 from learnsim_analysis.studies.results.blocks import TOO_SHORT
 from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.findings import extremes, lost, standings
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import described, named_run, shown
-from learnsim_analysis.text.findings import extremes, lost, standings
 from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, listed, number
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from learnsim_analysis.studies.results.comparison import Comparison
+from learnsim_analysis.studies.results.findings import extremes, interval, lost, standings
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.text.findings import extremes, interval, lost, standings
 from learnsim_analysis.text.wording import counted, listed, number, percent
 
 

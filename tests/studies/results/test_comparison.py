@@ -9,7 +9,7 @@ from scipy import stats
 
 from learnsim_analysis.studies import compare
 from learnsim_analysis.studies.results.comparison import undominated, work_to_reach
-from learnsim_analysis.text.findings import standings
+from learnsim_analysis.studies.results.findings import standings
 
 
 def test_the_best_is_named_with_those_that_cannot_be_told_from_it():
