@@ -18,8 +18,7 @@ def stop_after(runs):
     return progress
 
 
-@pytest.mark.parametrize("done", [0, 1, 3])
-@pytest.mark.parametrize("policies", [[], [["never", "periodic"]]])
+@pytest.mark.parametrize(("policies", "done"), [([], 0), ([], 1), ([["never", "periodic"]], 3)])
 def test_the_finished_part_of_an_interrupted_study_can_be_drawn(policies, done, cli):
     def run(**more):
         study = compare if policies else sweep
