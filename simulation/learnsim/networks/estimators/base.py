@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import loky
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
@@ -78,11 +79,9 @@ class Estimator(Checked, ABC):
 
     def score(self, x: ArrayLike, y: ArrayLike) -> float:
         """The share of classes that are right; for numbers R², averaged over the outputs."""
-        answers = self.predict(x)
+        answers, measure = self.predict(x), accuracy_score if self._classifies() else r2_score
         with as_input_error():
-            return float(
-                (accuracy_score if self._classifies() else r2_score)(targets(y, len(answers)), answers)
-            )
+            return float(measure(targets(y, len(answers)), answers))
 
     def outputs(self, x: ArrayLike) -> Floats:
         """The values of the output neurons, as records × neurons."""
@@ -166,9 +165,8 @@ class Estimator(Checked, ABC):
         guessed = integer_labels(array) if self.classify is None else 0
         if guessed > 2 or (are_classes(y) if self.classify is None else self.classify):
             return Classes.of(array, self._span(array, True))
-        return (Classes.of_two_integers if guessed else Numbers.of)(
-            array, self.scale, self._span(array, False)
-        )
+        make = Classes.of_two_integers if guessed else Numbers.of
+        return make(array, self.scale, self._span(array, False))
 
     def _records(self, x: ArrayLike, y: ArrayLike | None) -> Records:
         """Records to train on. Their targets are noted, for `recognises`."""
@@ -210,15 +208,9 @@ class Estimator(Checked, ABC):
         def fill(start: int) -> None:
             answers[start : start + _CHUNK] = answered(start) if start else first
 
-        starts = range(0, len(rows), _CHUNK)
-        if threads and self.size_ >= _THREADED_SIZE and self.size_ * len(rows) >= _THREADED_WORK:
-            from loky import cpu_count
-
-            with ThreadPoolExecutor(cpu_count()) as pool:
-                list(pool.map(fill, starts))
-        else:
-            for start in starts:
-                fill(start)
+        threads = threads and self.size_ >= _THREADED_SIZE and self.size_ * len(rows) >= _THREADED_WORK
+        with ThreadPoolExecutor(loky.cpu_count()) as pool:  # it starts no thread until it is used
+            list((pool.map if threads else map)(fill, range(0, len(rows), _CHUNK)))
         return answers
 
     def __sklearn_tags__(self) -> Any:

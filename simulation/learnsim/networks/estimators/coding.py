@@ -10,10 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
 from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.networks.estimators.validation import (
-    finite,
-    labels,
-)
+from learnsim.networks.estimators.validation import finite, labels
 
 Span = tuple[float, float]
 """The lowest and highest value of an output neuron."""

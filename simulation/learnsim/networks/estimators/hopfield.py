@@ -10,11 +10,7 @@ from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.networks.estimators.checked import Checked
-from learnsim.networks.estimators.validation import (
-    Whole,
-    check,
-    finite,
-)
+from learnsim.networks.estimators.validation import Whole, check, finite
 
 MOST_NEURONS = 20_000
 

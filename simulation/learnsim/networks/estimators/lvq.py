@@ -13,10 +13,7 @@ from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.networks.estimators.base import Records
 from learnsim.networks.estimators.coding import Classes
 from learnsim.networks.estimators.competitive import Competitive
-from learnsim.networks.estimators.validation import (
-    Whole,
-    targets,
-)
+from learnsim.networks.estimators.validation import Whole, targets
 from learnsim.networks.rules.competition import nearest, winner
 from learnsim.networks.rules.kohonen import labelled, small_map, tally
 

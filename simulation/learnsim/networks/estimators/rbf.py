@@ -11,11 +11,7 @@ from scipy.spatial.distance import cdist
 from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
 from learnsim.networks.estimators.base import Estimator, Records
-from learnsim.networks.estimators.validation import (
-    Amount,
-    Positive,
-    finite,
-)
+from learnsim.networks.estimators.validation import Amount, Positive, finite
 from learnsim.networks.rules.competition import nearest, some_of, sums_by
 from learnsim.networks.rules.kohonen import small_map
 

@@ -10,14 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
 from learnsim.networks.estimators.mlp import MLP
-from learnsim.networks.estimators.validation import (
-    Amount,
-    Count,
-    Whole,
-    check,
-    finite,
-    numbers,
-)
+from learnsim.networks.estimators.validation import Amount, Count, Whole, check, finite, numbers
 
 
 @dataclass(eq=False, repr=False)

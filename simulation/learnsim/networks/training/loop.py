@@ -2,16 +2,16 @@
 
 from array import array
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
-from learnsim.jit.decorators import WORK_OF_A_CALL, helper, inlined, lean_kernel, pinned, released_kernel
+from learnsim.jit.decorators import WORK_OF_A_CALL, helper, lean_kernel, pinned, released_kernel
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import backpropagate, collect_gradient, miss_of, within
-from learnsim.networks.core.simd import Lanes, if_above, like, magnitude, total, wide
+from learnsim.networks.core.simd import if_above, like, magnitude, total, wide
 from learnsim.networks.core.tiles import TILE, tiled
 from learnsim.networks.rules.gradient import ENDLESS, Patience, Rule, Space, new_space, stalled, step
 from learnsim.networks.training.shards import Shards
@@ -19,64 +19,44 @@ from learnsim.networks.training.shards import Shards
 GOING, SOLVED, STALLED = range(3)
 
 
-@inlined
-def _misses(graph: Graph, batch: Floats, tile: int, counted: Lanes, values: Floats, allowed: float) -> float:
-    count = wide()
-    for output in range(graph.outputs):
-        miss = magnitude(miss_of(graph, batch, tile, output, values)) * counted
-        count = count + if_above(miss, allowed, 1.0, 0.0)
-    return total(count)  # type: ignore[no-any-return]
+class _Problem(NamedTuple):
+    graph: Graph
+    weights: Floats
+    free: Floats
+    batch: Floats
+    rule: Rule
+    allowed: float
+    """The miss that needs no step. If it is negative, there is none."""
 
 
 @helper
-def _add_gradient(
-    graph: Graph,
-    weights: Floats,
-    batch: Floats,
-    start: int,
-    end: int,
-    lift: float,
-    allowed: float,
-    space: Space,
-) -> tuple[float, bool]:
+def _add_gradient(problem: _Problem, start: int, end: int, space: Space) -> tuple[float, bool]:
     """Of some records, to `space.parts`. Returns their squared error, and whether any missed by too much."""
-    squares, missed, (values, blame, parts) = 0.0, allowed < 0, space[:3]
+    (graph, weights, _, batch, rule, allowed), (values, blame, parts) = problem, space[:3]
+    squares, missed = 0.0, allowed < 0
     for tile in range(start // TILE, (end + TILE - 1) // TILE):
         counted = like(wide(), 1.0) if start <= tile * TILE <= end - TILE else within(tile, start, end)
-        squares += backpropagate(graph, weights, batch, tile, counted, values, blame, parts, lift)
-        missed = missed or _misses(graph, batch, tile, counted, values, allowed) > 0
+        squares += backpropagate(graph, weights, batch, tile, counted, values, blame, parts, rule.lift)
+        for output in range(0 if missed else graph.outputs):
+            miss = magnitude(miss_of(graph, batch, tile, output, values)) * counted
+            missed = missed or total(if_above(miss, allowed, 1.0, 0.0)) > 0
     return squares, missed
 
 
 @pinned
 @released_kernel
-def _sum_shard(
-    graph: Graph,
-    weights: Floats,
-    batch: Floats,
-    lift: float,
-    allowed: float,
-    start: int,
-    end: int,
-    space: Space,
-    sums: Floats,
-) -> None:
+def _sum_shard(problem: _Problem, start: int, end: int, space: Space, sums: Floats) -> None:
     """Fill `sums` with the gradient of some records, their squared error, and whether any missed."""
-    sums[-2], sums[-1] = _add_gradient(graph, weights, batch, start, end, lift, allowed, space)
-    collect_gradient(space.parts, weights, 0.0, sums)
+    sums[-2], sums[-1] = _add_gradient(problem, start, end, space)
+    collect_gradient(space.parts, problem.weights, 0.0, sums)
 
 
 @pinned
 @lean_kernel
 def _train(
-    graph: Graph,
-    weights: Floats,
-    free: Floats,
-    batch: Floats,
+    problem: _Problem,
     count: int,
     size: int,
-    rule: Rule,
-    allowed: float,
     patience: Patience,
     space: Space,
     shards: Floats,
@@ -86,7 +66,7 @@ def _train(
 
     If there are `shards`, they hold the sums over all the records already.
     """
-    gradient = space.gradient
+    (graph, weights, free, _, rule, _), gradient = problem, space.gradient
     for epoch in range(len(errors)):
         squares, missed = 0.0, False
         for start in range(0, count, size):
@@ -99,7 +79,7 @@ def _train(
                     for edge in range(len(weights)):
                         gradient[edge] += shards[shard, edge]
             else:
-                part, misses = _add_gradient(graph, weights, batch, start, end, rule.lift, allowed, space)
+                part, misses = _add_gradient(problem, start, end, space)
                 squares, missed = squares + part, missed or misses
                 collect_gradient(space.parts, weights, rule.decay * (end - start) / count, gradient)
             for edge in range(len(free)):
@@ -136,13 +116,15 @@ class Training:
     ) -> int:
         """Until every output misses by no more than `allowed`, or a stall. Returns why it ended."""
         each, ending, size = 3 * len(self.weights) * count, GOING, size or count
-        allowed = -1.0 if allowed is None else allowed
-        summing = partial(_sum_shard, self.graph, self.weights, batch, rule.lift, allowed)
-        fixed = self.graph, self.weights, self.free, batch, count, size, rule, allowed, patience, self.space
-        with Shards(self.graph, count if size == count else 0, summing) as shards:
+        problem = _Problem(
+            self.graph, self.weights, self.free, batch, rule, -1 if allowed is None else allowed
+        )
+        with Shards(self.graph, count if size == count else 0, partial(_sum_shard, problem)) as shards:
             errors = np.empty(1 if len(shards.sums) else min(epochs, WORK_OF_A_CALL // each + 1, 10_000))
             while epochs and ending == GOING:
-                done, ending = _train(*fixed, shards.summed(), errors[:epochs])
+                done, ending = _train(
+                    problem, count, size, patience, self.space, shards.summed(), errors[:epochs]
+                )
                 self.errors.frombytes(errors[:done].tobytes())
                 self.work, epochs = self.work + done * each, epochs - done
         return ending
