@@ -45,7 +45,7 @@ class Comparison(Sweep):
     Examples:
         >>> from learnsim_analysis.studies import compare
         >>> result = compare("xor", ["never", "periodic"], replicates=3, jobs=0)
-        >>> result.table.set_index("policy")["standing"]["periodic"]
+        >>> result.table.sort_values("weighted_error")["standing"].iloc[0]
         'best'
     """
 
