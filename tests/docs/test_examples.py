@@ -57,7 +57,7 @@ def _fresh_start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "empty")
     monkeypatch.syspath_prepend(tmp_path / "empty")
     for registry in (NETWORKS, POLICIES, SOURCES, TECHNIQUES):
-        monkeypatch.setattr(registry, "_entries", dict(registry._entries))
+        monkeypatch.setattr(registry, "data", dict(registry.data))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,7 +23,7 @@ ODD = [lambda weights: np.repeat(weights, 2)[::2], lambda weights: weights.astyp
 
 
 def run_with(monkeypatch, technique):
-    monkeypatch.setitem(TECHNIQUES._entries, "own", technique)
+    monkeypatch.setitem(TECHNIQUES, "own", technique)
     return simulate(small({"policy": {"kind": "periodic", "rule": "own"}}))
 
 
@@ -77,7 +77,7 @@ def test_a_source_cannot_give_a_class_that_it_does_not_have(monkeypatch):
         def fill(self, rows, times):
             rows[:, 1] = 10**6
 
-    monkeypatch.setitem(SOURCES._entries, "stray", Stray)
+    monkeypatch.setitem(SOURCES, "stray", Stray)
     with pytest.raises(ValueError, match="no class has"):
         simulate(small({"sources.s.kind": "stray"}))
 

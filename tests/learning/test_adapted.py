@@ -20,7 +20,7 @@ GATE = {"sources.s.kind": "logic"}
 
 @pytest.fixture
 def plug(monkeypatch):
-    return lambda model: monkeypatch.setitem(NETWORKS._entries, "own", model)
+    return lambda model: monkeypatch.setitem(NETWORKS, "own", model)
 
 
 def run_of(network, more=None):

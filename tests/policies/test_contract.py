@@ -76,6 +76,6 @@ class Boastful(Eager):
     ],
 )
 def test_a_breach_is_named(policy, error, message, monkeypatch):
-    monkeypatch.setitem(POLICIES._entries, "mine", policy)
+    monkeypatch.setitem(POLICIES, "mine", policy)
     with pytest.raises(error, match=message):
         check_policy("mine")

@@ -5,8 +5,9 @@ import pytest
 import learnsim
 from learnsim.errors import InputError
 from learnsim.learning.settings import NETWORKS
+from learnsim.scenario.document.overrides import parse_override
 from learnsim.scenario.faults import dotted
-from learnsim.scenario.loading import load, parse_override
+from learnsim.scenario.loading import load
 from learnsim.scenario.resolve import limits
 from learnsim.scheduling.policy import Policy
 from learnsim.settings import Settings
@@ -136,7 +137,7 @@ def test_a_networks_options_are_checked_against_its_own_settings(monkeypatch):
         class Settings(Settings):
             size: int = 1
 
-    monkeypatch.setitem(NETWORKS._entries, "boxes", Boxes)
+    monkeypatch.setitem(NETWORKS, "boxes", Boxes)
     text = message(small, {"processes.p": {"network": "boxes", "options": {"sise": 3}}})
     assert "processes.p.options.sise: unknown key. Did you mean 'size'?" in text
 

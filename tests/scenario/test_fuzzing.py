@@ -14,7 +14,8 @@ from learnsim.errors import InputError
 from learnsim.learning.settings import GRAPH_NETWORKS, NETWORKS
 from learnsim.policies.settings import POLICIES
 from learnsim.scenario import schema as tables
-from learnsim.scenario.loading import load, parse_override
+from learnsim.scenario.document.overrides import parse_override
+from learnsim.scenario.loading import load
 from learnsim.world.function import FunctionSettings
 from learnsim.world.replay import TableSettings
 from learnsim.world.usage import CurveSettings

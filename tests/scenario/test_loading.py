@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from learnsim.errors import InputError
-from learnsim.scenario.loading import load, parse_override, shipped
+from learnsim.scenario.document.files import shipped
+from learnsim.scenario.document.overrides import parse_override
+from learnsim.scenario.loading import load
 from small_worlds import REPLAY, SMALL, counting, drawn, replay, small
 
 TOML = """description = "Café"

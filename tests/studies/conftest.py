@@ -14,7 +14,7 @@ def _a_users_folder(tmp_path, monkeypatch):
     """It holds the tiny files; and what a plug-in registers is gone afterwards."""
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(POLICIES, "_entries", dict(POLICIES._entries))
+    monkeypatch.setattr(POLICIES, "data", dict(POLICIES.data))
     monkeypatch.setattr(plugins, "_active", {})
 
 

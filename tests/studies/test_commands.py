@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, event, example, given, settings
 from hypothesis import strategies as st
 
 from learnsim import Entity
@@ -176,23 +176,25 @@ def study_files(draw):
     return "\n".join(lines)
 
 
-def runs_or_is_refused(cli, *words):
+def runs_or_is_refused(cli, *words, sound):
     shutil.rmtree("runs", ignore_errors=True)
     done = cli(*words, *QUICK)
     event(f"status {done.status}")
-    assert done.status in (0, 2), done.err
+    assert done.status in ((0,) if sound else (0, 2)), done.err
     assert done.err.startswith("Error: ") == (done.status == 2) != Path("runs").exists()
 
 
+SOUND_STUDY, SOUND_VARY = 'scenario = "tiny.toml"\nreplicates = 2', ["entity.learners=1,2"]
 fuzz = settings(max_examples=20, suppress_health_check=list(HealthCheck))
 commands = st.sampled_from([["sweep"], ["sweep", "--json"], ["compare", "--policies", "importance,never"]])
 
 
 @fuzz
 @given(commands, study_files())
+@example(["sweep"], SOUND_STUDY)
 def test_any_study_file_runs_or_is_refused(cli, command, text):
     Path("study.toml").write_text(text, encoding="utf-8")
-    runs_or_is_refused(cli, *command, "study.toml")
+    runs_or_is_refused(cli, *command, "study.toml", sound=text == SOUND_STUDY)
 
 
 typed = st.text("ab1.,=[]{}\"' *-\n\\\udcff", max_size=8)
@@ -201,5 +203,7 @@ spelt = settings_of().map(lambda own: f"{own[0]}={','.join(own[1])}")
 
 @fuzz
 @given(commands, st.lists(mostly(spelt, typed | typed.map("name={}".format)), max_size=3))
+@example(["sweep"], SOUND_VARY)
 def test_any_vary_runs_or_is_refused(cli, command, texts):
-    runs_or_is_refused(cli, *command, "tiny.toml", "--replicates", 1, *(f"--vary={text}" for text in texts))
+    varied = (f"--vary={text}" for text in texts)
+    runs_or_is_refused(cli, *command, "tiny.toml", "--replicates", 1, *varied, sound=texts == SOUND_VARY)

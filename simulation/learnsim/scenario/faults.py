@@ -4,6 +4,7 @@ import json
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
 from functools import reduce
 from operator import getitem
@@ -60,6 +61,14 @@ class Faults:
         names = list(valid)
         hint = nearest(name[:200], names) if len(names) * len(self) < 100_000 else ""
         self.add(key, f"there is no {what} {reprlib.repr(name)}. {hint}".strip())
+
+    @contextmanager
+    def catching(self, key: Key) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            for line in filter(None, str(error).splitlines()):
+                self.add(key, line)
 
     def stop(self) -> None:
         """Raise the faults so far, if there are any."""

@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any
 from learnsim.errors import InputError
 from learnsim.scenario.document.cache import FileCache
 from learnsim.scenario.document.draft import Draft
-from learnsim.scenario.document.files import lineage, locate, read_document, shipped, unwrap
-from learnsim.scenario.document.overrides import Document, merged, parse_override, plain
+from learnsim.scenario.document.files import lineage, locate, read_document, unwrap
+from learnsim.scenario.document.overrides import Document, merged, plain
 from learnsim.scenario.document.plugins import load_plugins
 from learnsim.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-__all__ = ["load", "parse_override", "shipped"]
 
 
 def load(
@@ -30,6 +28,9 @@ def load(
 
     `source` is a TOML file, the name of a shipped scenario, a run folder or its `run.json`, or a dict.
     `overrides` has dotted keys, `tables` a DataFrame for a source's name, and `plugins` Python files to run.
+
+    >>> load("xor", {"entity.learners": 2}).entity.learners
+    2
     """
     draft, data_hashes = read_draft(source, plugins)
     return same_data(Scenario.from_draft(draft.with_(overrides, tables), FileCache()), data_hashes)

@@ -13,7 +13,7 @@ from learnsim.world.source import Span, Time
 from learnsim.world.tables.settings import TraceSettings
 from learnsim.world.usage import CurveSettings
 
-Amount = Annotated[float, Field(ge=0, le=1e15)]
+NonNegative = Annotated[float, Field(ge=0, le=1e15)]
 Level = Annotated[int, Field(ge=1, le=5)]
 
 
@@ -50,7 +50,7 @@ class RecordSettings(Settings):
 class EntitySettings(Settings):
     learners: Annotated[int, Field(ge=1, le=1_000_000)] = 1
     """How many jobs can run at once."""
-    overhead: Amount = 0
+    overhead: NonNegative = 0
     """Work added to each job."""
     speed: Annotated[float, Field(gt=1e-30, allow_inf_nan=True)] | None = None
     """Work per time unit and learner; `inf` is allowed. Default: 1,000 times the mean work of answering."""
@@ -62,9 +62,9 @@ class EntitySettings(Settings):
     """Which jobs may start on a process that is in use."""
     forget_on_break: bool | None = None
     """Set the older records aside when the error suddenly rises. Default: `policy.forget`."""
-    patience: Amount = 10
+    patience: NonNegative = 10
     """A background job ranks as foreground once it has waited for this many of its process's mean gaps."""
-    weights: Annotated[tuple[Amount, ...], Field(min_length=5, max_length=5)] = (16, 8, 4, 2, 1)
+    weights: Annotated[tuple[NonNegative, ...], Field(min_length=5, max_length=5)] = (16, 8, 4, 2, 1)
     """Of levels 1 to 5 in `weighted_error`."""
 
     @model_validator(mode="after")

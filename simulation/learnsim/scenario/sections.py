@@ -8,7 +8,7 @@ from learnsim.learning.settings import NETWORKS
 from learnsim.learning.task import TECHNIQUES
 from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.scenario.document.files import STUDY
-from learnsim.scenario.document.overrides import Document
+from learnsim.scenario.document.overrides import Document, named_tables
 from learnsim.scenario.faults import Faults, Key
 from learnsim.scenario.schema import (
     EntitySettings,
@@ -61,21 +61,16 @@ def read_sections(document: Document, faults: Faults) -> Sections:
     _check_names(processes, "processes", "source", "source", sources, faults)
     _check_names(goals, "goals", "processes", "process", processes, faults)
     for name, process in sections.processes.items():
-        _check_options(process, ("processes", name, "options"), faults)
-        _check_layers(process, ("processes", name), faults)
+        _check_network(process, ("processes", name), faults)
         _check_technique_options(process, ("processes", name, "technique_options"), faults)
     return sections
 
 
-def _check_options(process: ProcessSettings, key: Key, faults: Faults) -> None:
-    if process.network not in NETWORKS:
-        if process.options:
-            faults.add(key, f"network {process.network!r} takes none")
-    elif model := getattr(NETWORKS[process.network], "Settings", None):
-        faults.validate(model, process.options, key)
-
-
-def _check_layers(process: ProcessSettings, key: Key, faults: Faults) -> None:
+def _check_network(process: ProcessSettings, key: Key, faults: Faults) -> None:
+    if process.options and process.network not in NETWORKS:
+        faults.add((*key, "options"), f"network {process.network!r} takes none")
+    elif model := getattr(NETWORKS.get(process.network), "Settings", None):
+        faults.validate(model, process.options, (*key, "options"))
     if process.hidden and process.network not in ("mlp", "cascade"):
         faults.add((*key, "hidden"), f"network {process.network!r} has no hidden layers to set")
     if process.max_neurons and process.adapted:
@@ -97,10 +92,8 @@ def _valid(tables: dict[str, Any]) -> dict[str, Any]:
 
 
 def _named(document: Document, section: str, faults: Faults) -> dict[str, Any]:
-    tables = document.get(section)
-    if not tables or not isinstance(tables, dict):
+    if not (tables := named_tables(document, section)):
         faults.add((section,), f"expected at least one table [{section}.NAME]")
-        return {}
     if len(tables) > MOST_PROCESSES:
         faults.add((section,), f"{len(tables):,} are over the limit of {MOST_PROCESSES:,}")
         faults.stop()

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -345,6 +345,7 @@ def test_a_european_file_agrees_with_pandas(shared):
 
 
 PIECES = [*',;\t"\n\r .-0159a\x00é', "x", "t", "\n1,2", "2024-01-13", "1/2/24", "NaN", "1e999", "Total"]
+SOUND = b"2,5\n1,7\n"
 
 
 @settings(max_examples=80)
@@ -353,12 +354,14 @@ PIECES = [*',;\t"\n\r .-0159a\x00é', "x", "t", "\n1,2", "2024-01-13", "1/2/24",
     body=st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode) | st.binary(),
     form=st.builds(TableFormat, time=st.sampled_from([None, "t"]), categories=st.sampled_from([[], ["x"]])),
 )
+@example(head=b"t,x\n", body=SOUND, form=TableFormat(time="t"))
 def test_any_file_is_read_or_refused(tmp_path_factory, head, body, form):
     path = tmp_path_factory.getbasetemp() / "fuzz.csv"
     path.write_bytes(head + body)
     try:
         table = read_table(path, form, ["x"])
     except InputError as fault:
+        assert body != SOUND
         assert str(path) in str(fault)  # noqa: PT017
     else:
         assert len(table.values["x"]) == len(table.times) == table.rows > 0

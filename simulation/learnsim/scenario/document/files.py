@@ -3,14 +3,12 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
 from importlib import resources
 from os.path import expanduser
 from pathlib import Path
-from typing import Any
 
 from learnsim.errors import InputError, nearest
-from learnsim.scenario.document.overrides import Document, plain
+from learnsim.scenario.document.overrides import Document, named_tables, plain
 from learnsim.scenario.faults import Layer
 from learnsim.text import open_text
 
@@ -23,18 +21,18 @@ ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*
 """The memory that tomllib takes for a dotted key grows with the square of its parts."""
 
 
-def shipped_folder() -> Path:
-    return Path(str(resources.files("learnsim_scenarios")))
+def _shipped_files(folder: str = "") -> dict[str, Path]:
+    paths = Path(str(resources.files("learnsim_scenarios")), folder).glob("*.toml")
+    return {path.stem: path for path in sorted(paths)}
 
 
 def shipped() -> dict[str, str]:
     """The description of each scenario that comes with learnsim, by name."""
-    paths = sorted(shipped_folder().glob("*.toml"))
-    return {path.stem: read_document(path).get("description", "") for path in paths}
+    return {name: read_document(path).get("description", "") for name, path in _shipped_files().items()}
 
 
 def shipped_studies() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((shipped_folder() / "studies").glob("*.toml"))}
+    return _shipped_files("studies")
 
 
 def locate(source: str | Path, folder: Path = Path()) -> Path:
@@ -46,8 +44,7 @@ def locate(source: str | Path, folder: Path = Path()) -> Path:
                 return option
     except OSError as error:
         raise InputError(f"{source}: {error}") from None
-    names = {own.stem: own for own in sorted(shipped_folder().glob("*.toml"))}
-    if str(source) in names:
+    if str(source) in (names := _shipped_files()):
         return names[str(source)]
     if str(source) in shipped_studies():
         raise InputError(f"{source}: {STUDY}.")
@@ -139,11 +136,9 @@ def lineage(document: Document, label: str, folder: Path) -> list[Layer]:
 
 def anchor(document: Document, folder: Path) -> None:
     """Make the paths of tables and traces absolute."""
-    goals = _tables(document.get("goals"))
-    for table in [*_tables(document.get("sources")), *(goal.get("usage") for goal in goals)]:
+    usages = [
+        goal.get("usage") for goal in named_tables(document, "goals").values() if isinstance(goal, dict)
+    ]
+    for table in [*named_tables(document, "sources").values(), *usages]:
         if isinstance(table, dict) and isinstance(file := table.get("file"), str):
             table["file"] = str((folder / expanduser(file.replace("\\", "/"))).absolute())
-
-
-def _tables(section: Any) -> list[Document]:
-    return [own for own in section.values() if isinstance(own, dict)] if isinstance(section, Mapping) else []

@@ -195,23 +195,20 @@ def _put(layer: Any, base: Any, key: Key, value: Any) -> None:
     _put(layer[name], _item(base, name), tuple(rest), value)
 
 
+def named_tables(document: Document, section: str) -> Document:
+    """The parts of a section such as `[sources]`; none if the section is malformed."""
+    return own if isinstance(own := document.get(section), dict) else {}
+
+
 def _refuse_strays(layer: Document, base: Document) -> None:
     """A misspelt name would make a new source, which nothing reads, and so would change nothing."""
-    sources, processes = layer.get("sources"), layer.get("processes")
-    if isinstance(sources, dict) and isinstance(known := base.get("sources"), dict):
-        tables = [
-            own
-            for all_ in (processes, base.get("processes"))
-            if isinstance(all_, dict)
-            for own in all_.values()
-        ]
-        read = {str(_item(own, "source")) for own in tables}
-        for name in sources.keys() - known.keys() - read:
-            raise InputError(f"{dotted(('sources', name))}: there is no such source. {nearest(name, known)}")
-    for section, needed in (("processes", "source"), ("goals", "processes")):
-        if isinstance(new := layer.get(section), dict) and isinstance(known := base.get(section), dict):
-            for name in new.keys() - known.keys():
-                if _item(new[name], needed) is None:
-                    raise InputError(
-                        f"{dotted((section, name))}: there is no such table. {nearest(name, known)}"
-                    )
+    read = {
+        str(_item(own, "source")) for by in (layer, base) for own in named_tables(by, "processes").values()
+    }
+    for section, needed in (("sources", None), ("processes", "source"), ("goals", "processes")):
+        new, known = named_tables(layer, section), named_tables(base, section)
+        for name in new:
+            meant = _item(new[name], needed) is not None if needed else name in read
+            if known and name not in known and not meant:
+                fault = f"there is no such {'table' if needed else 'source'}"
+                raise InputError(f"{dotted((section, name))}: {fault}. {nearest(name, known)}")

@@ -1,5 +1,6 @@
 """Reads the tables and traces that a scenario names, and sets them on one time axis."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from learnsim.errors import InputError
 from learnsim.scenario.document.cache import FileCache
 from learnsim.scenario.document.draft import Draft
-from learnsim.scenario.faults import Faults, Key
+from learnsim.scenario.faults import Faults
 from learnsim.scenario.resolve.wiring import Wiring
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
 from learnsim.scenario.spec import ParsedTable
@@ -41,28 +42,18 @@ def read_data(
     if not faults:
         for name in draft.frames.keys() - tables.keys():
             faults.unknown((), "table source for the DataFrame", str(name), tables)
-    wanted: dict[str, list[str]] = {name: [] for name in tables}
+    wanted = defaultdict[str, set[str]](set)
     for wiring in wirings.values():
-        if wiring.settings.source in tables:
-            wanted[wiring.settings.source] += [
-                pick.column for pick in wiring.picks if pick.column is not None
-            ]
+        wanted[wiring.settings.source] |= {pick.column for pick in wiring.picks if pick.column is not None}
     for name, settings in tables.items():
         frame = draft.frames.get(name)
-        try:
-            parsed = _table(name, settings, frame, wanted[name], cache)
-        except InputError as error:
-            _report(error, ("sources", name), faults)
-        else:
-            data.tables[name] = parsed
+        with faults.catching(("sources", name)):
+            data.tables[name] = parsed = _table(name, settings, frame, wanted[name], cache)
             data.hashes[str(settings.file) if frame is None else f"DataFrame {name}"] = parsed.table.digest
     for name, goal in sections.goals.items():
         if isinstance(goal.usage, TraceSettings):
-            try:
+            with faults.catching(("goals", name, "usage")):
                 data.traces[name] = _trace(goal.usage, cache)
-            except InputError as error:
-                _report(error, ("goals", name, "usage"), faults)
-            else:
                 data.hashes[goal.usage.file] = data.traces[name].digest
     return data
 
@@ -81,11 +72,6 @@ def time_axes(
         ) from None
 
 
-def _report(error: InputError, key: Key, faults: Faults) -> None:
-    for line in filter(None, str(error).splitlines()):
-        faults.add(key, line)
-
-
 def _path(file: str | None) -> Path:
     if file is None:
         raise InputError("it needs a `file`, or from Python a DataFrame under its name in `tables`")
@@ -93,7 +79,7 @@ def _path(file: str | None) -> Path:
 
 
 def _table(
-    name: str, settings: TableSettings, frame: "DataFrame | None", wanted: list[str], cache: FileCache
+    name: str, settings: TableSettings, frame: "DataFrame | None", wanted: set[str], cache: FileCache
 ) -> ParsedTable:
     origin, form = _path(settings.file) if frame is None else frame, settings.form()
     grouping = settings.group_columns

@@ -10,16 +10,9 @@ from learnsim.learning.settings import NETWORKS
 from learnsim.scenario.document.cache import FileCache
 from learnsim.scenario.document.draft import Draft
 from learnsim.scenario.faults import Faults
-from learnsim.scenario.resolve import defaults, limits
+from learnsim.scenario.resolve import defaults, families, limits
 from learnsim.scenario.resolve.data import read_data
-from learnsim.scenario.resolve.families import (
-    Members,
-    expand_goals,
-    expand_sources,
-    find_members,
-    goal_families,
-    member_name,
-)
+from learnsim.scenario.resolve.families import Members, member_name
 from learnsim.scenario.resolve.lags import check_lags
 from learnsim.scenario.resolve.wiring import Wiring, upstream_first, wire
 from learnsim.scenario.sections import HOMES, Sections, read_sections
@@ -46,11 +39,11 @@ def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
     for name, wiring in wirings.items():
         if objection := policy.objection(wiring.settings):
             faults.add(("processes", name), objection)
-    members = find_members(sections, data, faults)
-    families = goal_families(sections, wirings, ranks, members, faults)
+    members = families.find_members(sections, data, faults)
+    declared = families.goal_families(sections, wirings, ranks, members, faults)
     faults.stop()
-    goals, origin = expand_goals(families, members, data, top.time_unit)
-    sources = list(expand_sources(sections, members))
+    goals, origin = families.expand_goals(declared, members, data, top.time_unit)
+    sources = list(families.expand_sources(sections, members))
     feeds = [
         (member_name(name, member), Feed(member_name(wiring.settings.source, member), wiring.picks))
         for name, wiring in wirings.items()
