@@ -207,3 +207,9 @@ spelt = settings_of().map(lambda own: f"{own[0]}={','.join(own[1])}")
 def test_any_vary_runs_or_is_refused(cli, command, texts):
     varied = (f"--vary={text}" for text in texts)
     runs_or_is_refused(cli, *command, "tiny.toml", "--replicates", 1, *varied, sound=texts == SOUND_VARY)
+
+
+def test_a_comparison_cannot_vary_the_whole_policy(cli):
+    done = cli("compare", "tiny.toml", "--policies", "periodic,never", "--vary", "policy={ every = 5 }")
+    assert done.status == 2
+    assert "a comparison has its own policies" in done.err

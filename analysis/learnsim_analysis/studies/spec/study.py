@@ -133,6 +133,8 @@ def _kinds(
     label: str, fixed: list[tuple[str, Document]], axes: Mapping[str, Axis], policies: Sequence[Document]
 ) -> list[str]:
     """The kinds of policy that run. `fixed` has each case's own kind, and its overrides."""
+    if policies and "policy" in axes:
+        raise InputError(f"{label}: policy: a comparison has its own policies. Vary a key, as policy.every.")
     listed = ((key, axis) for key in ("policy", "policy.kind") if isinstance(axis := axes.get(key), list))
     varied = [combined({key: value}) for key, axis in listed for value in axis]
     named = [own.get("policy.kind") or kind for kind, own in fixed]
