@@ -46,7 +46,7 @@ class Adapted(Network):
         self, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
     ) -> None:
         Network.answer(self, moments, sheet, marks, start, end, scored)
-        if end > start:
+        if self.models and end > start:
             signals = signals_of(self, sheet[start:end])
             for column, model in enumerate(self.models, block(marks, PROPOSED)):
                 marks[start:end, column] = np.nan_to_num(model.answer(signals), posinf=0, neginf=0)

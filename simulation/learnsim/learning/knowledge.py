@@ -1,10 +1,12 @@
 """All that one process knows, and how arriving truths change it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from learnsim.arrays import Doubles
+from learnsim.learning.adapted import Adapted
 from learnsim.learning.arrival import BREAK, NOTHING, SPOILED, arrive, observe_sane
 from learnsim.learning.context import with_sample
 from learnsim.learning.contradictions import TRIAL, Contradictions, Trial
@@ -35,6 +37,10 @@ class Knowledge:
         self.memory = Memory(self.state, self.moments, layout.width)
         self.contradictions = Contradictions(self.state, self.moments, self.memory)
         self.network: Network = new_network(layout, settings, rng)
+        if settings.adapted:
+            self.network = Adapted(
+                self.network.graph, self.network.weights, self.network.slots, self.network.codes
+            )
         self.trained = False
         self.truths = 0
         self.kept = self.memory.records.copy()
@@ -88,7 +94,7 @@ class Knowledge:
                 self._break() if found == BREAK else self._switch()
             row = reached
         if not self.trained:  # so that it answers about the mean
-            self.network = self.network.rescaled(self.moments, trained=False)
+            self.network = replace(self.network, slots=self.network.rescaled(self.moments, False).slots)
         return mismatches
 
     def _purge(self, rows: Doubles, marks: Doubles) -> None:

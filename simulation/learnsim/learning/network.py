@@ -159,7 +159,12 @@ def new_network(layout: Layout, settings: LearningSettings, rng: np.random.Gener
     graph = _layered(len(inputs), settings.layers, len(outputs), *kinds)
     slots = np.array(inputs + outputs, np.float64)
     codes = slots[len(inputs) :, CODE].astype(np.int32)
-    return Network(graph, random_weights(graph, rng, output_scale=0.3), slots, codes)
+    weights = (
+        np.zeros(len(graph.sources), np.float32)
+        if settings.adapted
+        else random_weights(graph, rng, output_scale=0.3)
+    )
+    return Network(graph, weights, slots, codes)
 
 
 def with_new_classes(

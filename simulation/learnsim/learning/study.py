@@ -116,7 +116,7 @@ class Study:
             wired = np.flatnonzero(knowledge.moments[:, WIRED]).tolist()
             network = with_new_classes(network, knowledge.layout, knowledge.moments, wired, self._rng)
             network = replace(network, classes=int(classes))
-        effort.work += len(network.weights)
+        effort.work += 0 if knowledge.settings.adapted else len(network.weights)
         return network.rescaled(knowledge.moments)
 
     def _method(self, task: Task) -> Callable[[Material], Result]:
