@@ -3,10 +3,10 @@
 import numpy as np
 
 from learnsim.learning.knowledge import Knowledge
-from learnsim.learning.layout import ANSWERS, ERROR, Layout
+from learnsim.learning.records.columns import ANSWERS, ERROR, Columns
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.study import Study
-from learnsim.learning.task import Task
+from learnsim.learning.tasks import Task
+from learnsim.learning.trainer import Trainer
 from learnsim.world.column import Column
 
 
@@ -16,33 +16,36 @@ class Pupil:
     def __init__(self, candidates=0, classes=None, forgets=True, **settings):
         self.rng, self.candidates = np.random.default_rng(0), candidates
         unwired = tuple(Column(f"c{number}") for number in range(candidates))
-        layout = Layout((Column("a"), Column("b")), unwired, (Column("y", classes),))
-        self.knowledge = Knowledge(layout, LearningSettings(**settings), forgets, np.random.default_rng(1))
-        self.study = Study(self.knowledge, np.random.default_rng(2))
+        columns = Columns((Column("a"), Column("b")), unwired, (Column("y", classes),))
+        self.knowledge = Knowledge(columns, LearningSettings(**settings), forgets, np.random.default_rng(1))
+        self.findings = []
+        self.trainer = Trainer(self.knowledge, np.random.default_rng(2))
 
     def rows(self, function, count, noise=0.02):
         signals = self.rng.normal(size=(count, 2 + self.candidates))
         return np.column_stack([signals, function(*signals.T) + noise * self.rng.normal(size=count)])
 
     def answers(self, rows):
-        return self.knowledge.network.marks(self.knowledge.moments, rows, 1)[:, ANSWERS]
+        marks = np.empty((len(rows), self.knowledge.columns.marks))
+        self.knowledge.model.answer(self.knowledge.moments, rows, marks, 0, len(rows), False)
+        return marks[:, ANSWERS]
 
     def serve(self, rows):
         """Answer each row and take its truth in. Returns the errors."""
         knowledge, rows = self.knowledge, np.array(rows, float)
-        marks = np.empty((len(rows), knowledge.layout.marks))
+        marks = np.empty((len(rows), knowledge.columns.marks))
         for row in range(len(rows)):
-            knowledge.network.answer(knowledge.moments, rows, marks, row, row + 1, True)
-            knowledge.receive(rows, marks, row, row + 1, float(row))
+            knowledge.model.answer(knowledge.moments, rows, marks, row, row + 1, True)
+            self.findings += knowledge.receive(rows, marks, row, row + 1, float(row))[1]
         return marks[:, ERROR]
 
-    def draft(self, type, *techniques, **task):
-        return self.study.compute(Task(type, techniques or ("rprop",), **task))
+    def compute(self, type, *techniques, **task):
+        return self.trainer.compute(Task(type, techniques or ("rprop",), **task))
 
     def do(self, type, *techniques, **task):
-        draft = self.draft(type, *techniques, **task)
-        self.outcome = self.study.commit(draft)
-        return draft.result
+        pending = self.compute(type, *techniques, **task)
+        self.outcome = self.trainer.commit(pending)
+        return pending.result
 
     def train(self):
         self.do("historical_learn", retraining=True, epochs=200, decay=0.03)
@@ -56,10 +59,10 @@ class Pupil:
 
     def errors(self):
         """Of the present network on each record."""
-        return self.knowledge.contradictions.errors(self.knowledge.network, self.knowledge.records)
+        return self.knowledge.errors(self.knowledge.model, self.knowledge.records)
 
     def found(self):
-        kinds, self.knowledge.findings = [finding.kind for finding in self.knowledge.findings], []
+        kinds, self.findings = [finding.kind for finding in self.findings], []
         return kinds
 
 

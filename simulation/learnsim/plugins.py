@@ -1,7 +1,7 @@
 """All that a plug-in needs, under one name."""
 
 from learnsim.learning.settings import NETWORKS
-from learnsim.learning.task import TECHNIQUES, Steps, Task, Updates
+from learnsim.learning.tasks import TECHNIQUES, Steps, Task, Updates
 from learnsim.policies.rival import Rival, RivalSettings
 from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.scheduling.job import Hold, Request

@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from learnsim.learning.settings import NETWORKS
-from learnsim.learning.task import TECHNIQUES
+from learnsim.learning.tasks import TECHNIQUES
 from learnsim.policies.settings import POLICIES
 from learnsim.world.source import SOURCES
 

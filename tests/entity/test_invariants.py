@@ -124,7 +124,7 @@ def test_no_truth_is_seen_early_and_no_network_holds_a_nan(document):
     while entity.running:
         entity.step()
         for process in entity.processes.values():
-            assert np.isfinite(process.knowledge.network.weights).all()
+            assert np.isfinite(process.knowledge.model.weights).all()
             known.append((entity.now, process.name, process.knowledge.truths))
     uses = entity.result().uses.query("output == 'y1'")
     lasts = uses.goal.map({goal.name: goal.lasts for goal in scenario.goals}).to_numpy(float)

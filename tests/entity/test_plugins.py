@@ -31,9 +31,9 @@ def run_with(monkeypatch, technique):
 def test_a_measure_is_the_same_for_any_kind_of_array(monkeypatch, odd):
     pairs = []
 
-    def technique(lesson, weights, aim):
-        pairs.append((lesson.measure(weights, aim), lesson.measure(odd(weights), aim)))
-        assert np.array_equal(lesson.values(weights), lesson.values(odd(weights)))
+    def technique(batch, weights, objective):
+        pairs.append((batch.measure(weights, objective), batch.measure(odd(weights), objective)))
+        assert np.array_equal(batch.values(weights), batch.values(odd(weights)))
         return pairs[-1]
 
     run_with(monkeypatch, technique)
@@ -44,8 +44,8 @@ def test_a_measure_is_the_same_for_any_kind_of_array(monkeypatch, odd):
 @pytest.mark.parametrize("odd", ODD)
 @pytest.mark.parametrize("rule", ["rprop", "kalman", "propagate", "selective"])
 def test_a_built_in_technique_takes_any_kind_of_array(monkeypatch, rule, odd):
-    def technique(lesson, weights, aim):
-        measures = TECHNIQUES[rule](lesson, own := odd(weights), aim)
+    def technique(batch, weights, objective):
+        measures = TECHNIQUES[rule](batch, own := odd(weights), objective)
         weights[:] = own
         return measures
 
@@ -53,11 +53,11 @@ def test_a_built_in_technique_takes_any_kind_of_array(monkeypatch, rule, odd):
     assert run_with(monkeypatch, technique).usage.equals(plain.usage)
 
 
-def test_too_few_weights_and_an_aim_past_the_records_are_refused(monkeypatch):
+def test_too_few_weights_and_an_objective_past_the_records_are_refused(monkeypatch):
     with pytest.raises(ValueError, match="expected 49 weights"):
-        run_with(monkeypatch, lambda lesson, weights, aim: lesson.measure(weights[1:], aim))
-    with pytest.raises(ValueError, match="within the lesson"):
-        run_with(monkeypatch, lambda lesson, weights, aim: lesson.error(weights, 0, 10**6))
+        run_with(monkeypatch, lambda batch, weights, objective: batch.measure(weights[1:], objective))
+    with pytest.raises(ValueError, match="within the batch"):
+        run_with(monkeypatch, lambda batch, weights, objective: batch.error(weights, 0, 10**6))
 
 
 @pytest.mark.parametrize("odd", [{"steps": Steps(0, 0, 0.1)}, {"updates": Updates(4, 1, 0)}, {"epochs": -1}])

@@ -113,6 +113,9 @@ def test_batch_run_replicates_differ_and_each_can_be_repeated(seeds, how):
 
 
 def test_a_finished_entity_is_freed(scenario):
-    entity = weakref.ref(Entity(scenario))
+    entity = Entity(scenario)
+    entity.step()
+    run, entity = entity.result(), weakref.ref(entity)
     gc.collect()
     assert entity() is None
+    assert len(run.jobs) > 100

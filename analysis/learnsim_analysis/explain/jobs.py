@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import isnan
 from typing import Any
 
-from learnsim_analysis.explain.causes import causes
+from learnsim.learning.why import Why
 from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import Times, because, counted, listed, number, percent
 
@@ -31,7 +31,12 @@ def explain_job(job: Any, waits: Mapping[str, float], times: Times, unit: ErrorU
 
     `job` is a row of `run.jobs.itertuples()`, and `waits` its whole time of waiting for each reason.
     """
-    return [request(job, times), *causes(job.why), *waiting(job, waits, times), *result(job, times, unit)]
+    return [
+        request(job, times),
+        *Why.of(job.why).sentences(),
+        *waiting(job, waits, times),
+        *result(job, times, unit),
+    ]
 
 
 def title(job: Any) -> str:

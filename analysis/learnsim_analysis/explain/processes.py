@@ -8,8 +8,8 @@ import numpy as np
 from pandas import DataFrame
 
 from learnsim.errors import InputError
+from learnsim.learning.why import Why
 from learnsim.results.run import Run
-from learnsim_analysis.explain.causes import causes
 from learnsim_analysis.explain.events import TURNS, USAGE, event_sentence
 from learnsim_analysis.explain.jobs import all_waits, explain_job, request, result, title, waiting
 from learnsim_analysis.queries.scenario import on_table, process_row, settings_of
@@ -80,7 +80,7 @@ class _Life:
             yield "\n".join(
                 [
                     f"It {doing}.",
-                    f"Why {job.type}: {' '.join(causes(job.why)) or 'The policy gave no reason.'}",
+                    f"Why {job.type}: {' '.join(Why.of(job.why).sentences()) or 'The policy gave none.'}",
                     f"What came of it: {' '.join([*later, *result(job, self.times, self.unit)])}",
                 ]
             )

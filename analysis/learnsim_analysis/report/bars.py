@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from learnsim.learning.task import TYPES
+from learnsim.learning.tasks import TYPES
 from learnsim.results.run import Run
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND
 

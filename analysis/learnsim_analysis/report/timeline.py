@@ -20,7 +20,7 @@ from bokeh.models import (
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
-from learnsim.learning.task import TYPES
+from learnsim.learning.tasks import TYPES
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
 from learnsim_analysis.explain.jobs import all_waits, explain_job

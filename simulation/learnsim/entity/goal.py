@@ -1,7 +1,6 @@
 """A goal as an agent: it starts and ends its pursuits."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mesa
 
@@ -9,14 +8,11 @@ from learnsim.entity.clock import END, PURSUIT, Alarm
 from learnsim.entity.service import Service
 from learnsim.world.specs import GoalSpec
 
-if TYPE_CHECKING:
-    from learnsim.entity.model import Entity
-
 
 class Goal(mesa.Agent):  # type: ignore[misc]
     error = state = None  # the DataCollector asks every agent for these
 
-    def __init__(self, model: "Entity", spec: GoalSpec, rank: int) -> None:
+    def __init__(self, model: mesa.Model, spec: GoalSpec, rank: int) -> None:
         super().__init__(model)
         self.spec, self.name, self.level, self.pursuits = spec, spec.name, spec.importance, 0
         self._clock, self._scheduler, self._lasts = model.clock, model.scheduler, spec.lasts
@@ -32,24 +28,24 @@ class Goal(mesa.Agent):  # type: ignore[misc]
             model.recorder.tallies.append(service.tally)
         self.services = list(services.values())
         self._by_name = [services[name] for name in sorted(services)]
-        self._starting = Alarm(model.clock, PURSUIT, rank, self._pursue)
-        self._ending = Alarm(model.clock, END, rank, self._end)
+        self._starting = Alarm(PURSUIT, rank, self._pursue)
+        self._ending = Alarm(END, rank, self._end)
         self._chunks = model.world.pursuits(spec.name)
-        self._times: Iterator[float] = iter(())
+        self._times: list[float] = []
+        """Of the present chunk's pursuits that are not yet set, the next one last."""
 
     @property
     def uses(self) -> int:
         return self.pursuits * self.spec.uses * len(self.services)
 
-    def plan_next(self) -> None:
-        time = next(self._times, None)
-        if time is not None:
-            self._clock.set(time, self._starting)
+    def schedule_next(self) -> None:
+        if self._times:
+            self._clock.set(self._times.pop(), self._starting)
         elif chunk := next(self._chunks, None):
             for service in self.services:
                 service.turn_page(chunk.times, chunk.sheets[service.process.name])
-            self._times = iter(chunk.times.tolist())
-            self.plan_next()
+            self._times = chunk.times[::-1].tolist()
+            self.schedule_next()
 
     def _pursue(self, _: Any) -> None:
         clock = self._clock
@@ -59,16 +55,13 @@ class Goal(mesa.Agent):  # type: ignore[misc]
             service.answer(now)
         if self._lasts:
             for service in self.services:
-                service.process.using += 1
+                service.process.take_up()
             clock.set(now + self._lasts, self._ending)
-        self.plan_next()
+        self.schedule_next()
         for service in self._by_name:
             clock.set_or_ring(now + self._lasts + service.delay, service.truth)
 
     def _end(self, _: Any) -> None:
         for service in self.services:
-            process = service.process
-            process.using -= 1
-            if not process.using:
-                process.unused_since = self._clock.now
-                self._scheduler.review(process.name)
+            if service.process.release(self._clock.now):
+                self._scheduler.review(service.process.name)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from secrets import randbits
 from time import perf_counter
@@ -26,7 +27,7 @@ from learnsim.scenario.resolve.defaults import workload
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.policy import Policy
 
-Source = Scenario | str | Path | Mapping[str, Any]
+ScenarioLike = Scenario | str | Path | Mapping[str, Any]
 
 
 def _fitted(policy: Policy, scenario: Scenario) -> Policy:
@@ -34,6 +35,16 @@ def _fitted(policy: Policy, scenario: Scenario) -> Policy:
     settings = policy.given or getattr(policy, "Settings", PolicySettings)()
     policy.settings = settings.filled(workload(scenario.goals, scenario.duration))
     return policy
+
+
+def _links(scenario: Scenario) -> dict[str, set[str]]:
+    """For each process, those whose answers it takes and those that take its answers."""
+    links = defaultdict(set)
+    for spec in scenario.processes:
+        for _, upstream, _ in spec.links:
+            links[spec.name].add(upstream)
+            links[upstream].add(spec.name)
+    return links
 
 
 class Entity(mesa.Model):  # type: ignore[misc]
@@ -44,11 +55,20 @@ class Entity(mesa.Model):  # type: ignore[misc]
 
     With neither, `Entity(source)` has the scenario's seed. `Entity(scenario=source)`, which is how Mesa
     builds replicates, draws a new one as any Mesa model does, and reports it in the column `seed`.
+
+    It can be pickled or deep-copied at any time between two calls, and the copy goes on as it would.
+
+    Examples:
+        >>> import copy
+        >>> entity = Entity("xor")
+        >>> entity.advance(100)
+        >>> copy.deepcopy(entity).result().jobs.equals(entity.result().jobs)
+        True
     """
 
     def __init__(
         self,
-        source: Source | None = None,
+        source: ScenarioLike | None = None,
         /,
         rng: int | None = None,
         policy: Policy | None = None,
@@ -70,32 +90,24 @@ class Entity(mesa.Model):  # type: ignore[misc]
         policy = _fitted(policy, scenario) if policy else POLICIES[scenario.policy.kind](scenario.policy)
         if (forgets := scenario.entity.forget_on_break) is None:
             forgets = policy.settings.forget
+        links = _links(scenario)
         self.processes = {
-            spec.name: Process(self, spec, rank, forgets) for rank, spec in enumerate(scenario.processes)
+            spec.name: Process(self, spec, rank, tuple(sorted(links[spec.name])), forgets)
+            for rank, spec in enumerate(scenario.processes)
         }
-        self._link()
         self.scheduler = Scheduler(self.clock, self.recorder, self.processes, policy)
         self.goals = {spec.name: Goal(self, spec, rank) for rank, spec in enumerate(scenario.goals)}
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 would keep every model alive
         self.datacollector = mesa.DataCollector(
             model_reporters={"seed": "run_seed"}
             | {name: name for name in ("now", "uses", "weighted_error", "work", "busy", "waiting")},
-            agent_reporters={name: name for name in ("name", "uses", "error", "state")},
+            agent_reporters={name: attrgetter(name) for name in ("name", "uses", "error", "state")},
         )
         self._seconds = 0.0
         self.scheduler.start(stream(self.run_seed, "policy"))
         with self._timed():
             for goal in self.goals.values():
-                goal.plan_next()
-
-    def _link(self) -> None:
-        links = defaultdict(set)
-        for spec in self.spec.processes:
-            for _, upstream, _ in spec.links:
-                links[spec.name].add(upstream)
-                links[upstream].add(spec.name)
-        for name, others in links.items():
-            self.processes[name].links = tuple(sorted(others))
+                goal.schedule_next()
 
     @contextmanager
     def _timed(self) -> Iterator[None]:
@@ -126,7 +138,7 @@ class Entity(mesa.Model):  # type: ignore[misc]
         """The whole run; whatever is left of it is simulated first."""
         self.advance(self.spec.duration)
         finals = [
-            Final(own.spec, own.knowledge.layout, own.knowledge.network, own.work, ratio(own.ages, own.uses))
+            Final(own.spec, own.knowledge.columns, own.knowledge.model, ratio(own.ages, own.uses))
             for own in self.processes.values()
         ]
         info = describe(self.spec, self.run_seed)

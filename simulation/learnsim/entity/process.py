@@ -1,65 +1,74 @@
 """A process as an agent: what it knows, and when it is in use."""
 
-from typing import TYPE_CHECKING
-
 import mesa
 
+from learnsim.entity.clock import Clock
 from learnsim.learning.knowledge import Knowledge
-from learnsim.learning.layout import Layout
-from learnsim.learning.refitting import Refitting
-from learnsim.learning.study import Study
+from learnsim.learning.records.columns import Columns
+from learnsim.learning.trainer import Trainer
 from learnsim.randomness import stream
 from learnsim.scenario.spec import ProcessSpec
-from learnsim.scheduling.dispatcher import Desk
-
-if TYPE_CHECKING:
-    from learnsim.entity.model import Entity
 
 
 class Process(mesa.Agent):  # type: ignore[misc]
-    desk: Desk
-
-    def __init__(self, model: "Entity", spec: ProcessSpec, rank: int, forgets: bool) -> None:
+    def __init__(
+        self, model: mesa.Model, spec: ProcessSpec, rank: int, links: tuple[str, ...], forgets: bool
+    ) -> None:
         super().__init__(model)
-        self.spec, self.name, self.rank = spec, spec.name, rank
+        self.spec, self.name, self.rank, self.links = spec, spec.name, rank, links
+        self._clock: Clock = model.clock
         rng = stream(model.run_seed, spec.name, "learning")
-        layout = Layout(spec.inputs, spec.candidates, spec.outputs, spec.lags)
-        self.knowledge = Knowledge(layout, spec.learning, forgets, rng)
-        self.study = (Refitting if spec.learning.adapted else Study)(self.knowledge, rng)
-        self.links: tuple[str, ...] = ()
-        self.uses = self.pursuits = self.using = self.gaps = 0
-        self.unused_since = self.unused_time = self.work = 0.0
-        self.serving, self.serving_since = "", 0.0
+        columns = Columns(spec.inputs, spec.candidates, spec.outputs, spec.lags)
+        self.knowledge = Knowledge(columns, spec.learning, forgets, rng)
+        self.trainer = Trainer(self.knowledge, rng)
+        self.uses = self.pursuits = self.using = self._gaps = 0
+        self.unused_since = self._unused_time = 0.0
+        self.serving, self._serving_since = self._before_break = "", 0.0
         """The learning type whose result answers, and since when."""
-        self.before_break = self.serving, self.serving_since
-        self.heard_from = 0
-        """The policy is told of truths only once there have been this many."""
         self.ages = 0.0
-        """The age of the serving network, summed over the uses."""
+        """The age of the serving model, summed over the uses."""
 
     def use(self, now: float, uses: int) -> None:
         if not self.using:
             if now > self.unused_since and self.pursuits:
-                self.gaps += 1
-                self.unused_time += now - self.unused_since
+                self._gaps += 1
+                self._unused_time += now - self.unused_since
             self.unused_since = now
         self.pursuits += 1
         self.uses += uses
-        self.ages += (now - self.serving_since) * uses
+        self.ages += (now - self._serving_since) * uses
+
+    def take_up(self) -> None:
+        """For a pursuit that lasts."""
+        self.using += 1
+
+    def release(self, now: float) -> bool:
+        """Returns whether it is free now."""
+        self.using -= 1
+        if not self.using:
+            self.unused_since = now
+        return not self.using
+
+    def on_new_model(self, type: str, now: float) -> None:
+        self.serving, self._serving_since = type, now
+
+    def on_finding(self, kind: str) -> None:
+        if kind == "break":
+            self._before_break = self.serving, self._serving_since
+        elif kind == "false_break":
+            self.serving, self._serving_since = self._before_break
 
     @property
     def mean_gap(self) -> float:
         """Until there has been a gap, the time so far for each pursuit."""
-        return self.unused_time / self.gaps if self.gaps else self.model.clock.now / max(self.pursuits, 1)
+        return self._unused_time / self._gaps if self._gaps else self._clock.now / max(self.pursuits, 1)
 
     @property
     def error(self) -> float:
         """The average error of its latest 64 uses."""
-        return self.knowledge.average_error
+        return self.knowledge.episodes.detector.average_error
 
     @property
     def state(self) -> str:
         """The first that applies of learning, waiting, in use and idle."""
-        if any(job.reason is None for job in self.desk.started.values()):
-            return "learning"
-        return "waiting" if self.desk.started or self.desk.waiting else "in use" if self.using else "idle"
+        return self.model.scheduler.state_of(self.name) or ("in use" if self.using else "idle")

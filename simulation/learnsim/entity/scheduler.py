@@ -1,22 +1,23 @@
 """Joins the dispatcher and the policy to the clock, to learning and to the recorder."""
 
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from math import nan
 from typing import Any
 
 import numpy as np
 
+from learnsim.arrays import Doubles
 from learnsim.entity.clock import DISPATCH, FINISH, WINDOW, Alarm, Clock
 from learnsim.entity.process import Process
 from learnsim.entity.views import EntityFace, ProcessFace
-from learnsim.learning.study import Draft
-from learnsim.learning.task import Task
+from learnsim.learning.change.episodes import Finding
+from learnsim.learning.tasks import Task
+from learnsim.learning.trainer import Pending
 from learnsim.results.recorder import Recorder
 from learnsim.scheduling.dispatcher import Dispatcher
 from learnsim.scheduling.job import FOREGROUND, Job, Request
 from learnsim.scheduling.policy import Policy
-from learnsim.scheduling.views import Ended
+from learnsim.scheduling.views import Ended, Truths
 
 _NOTHING_LEARNED = "", "", nan, nan, (0, 0.0)
 
@@ -30,18 +31,19 @@ class Scheduler:
         self.clock, self.recorder, self.processes, self.policy = clock, recorder, processes, policy
         self.settings = settings = recorder.scenario.entity
         self.dispatcher = Dispatcher(self, list(processes), settings.learners, settings.preempt)
-        for name, process in processes.items():
-            process.desk = self.dispatcher.desks[name]
-        self.faces = {name: ProcessFace(process) for name, process in processes.items()}
+        self._desks = desks = self.dispatcher.desks
+        self.faces = {name: ProcessFace(process, desks[name]) for name, process in processes.items()}
+        self.heard_from = dict.fromkeys(processes, 0)
+        """The policy is told of a process's truths only once there have been this many."""
         self._tariff = recorder.scenario.tariff
-        self._drafts: dict[Job, tuple[Draft, float]] = {}
+        self._pending: dict[Job, tuple[Pending, float]] = {}
         self._looks: dict[str, float] = {}
         self._dispatch_due = False
-        self._dispatching = Alarm(clock, DISPATCH, 0, self._dispatch)
+        self._dispatching = Alarm(DISPATCH, 0, self._dispatch)
 
     def find_hooks(self) -> None:
         """See which events the policy hears, by its class or on the object. The others cost nothing."""
-        self.hears_uses, self.hears_truths, self._hears_ends, self.fills_idle, self._holds = (
+        self.hears_uses, self._hears_truths, self._hears_ends, self.fills_idle, self._holds = (
             getattr(getattr(self.policy, hook), "__func__", None) is not getattr(Policy, hook)
             for hook in ("on_use", "on_truths", "on_job_end", "on_idle", "hold")
         )
@@ -51,22 +53,35 @@ class Scheduler:
         self.policy.on_start()
         self.find_hooks()
         if self.policy.window:
-            self._set_window(self.policy.window, 1)
+            self.clock.set(self.policy.window, Alarm(WINDOW, 0, self._close_window, (self.policy.window, 1)))
 
     def stop(self) -> None:
         """The run is over."""
-        for process in self.processes.values():
-            for job in (*process.desk.started.values(), *process.desk.waiting.values()):
+        for desk in self._desks.values():
+            for job in (*desk.started.values(), *desk.waiting.values()):
                 self._end(job, "unfinished")
 
+    def state_of(self, process: str) -> str:
+        """ "learning", "waiting", or nothing if the process has no job."""
+        desk = self._desks[process]
+        if any(job.reason is None for job in desk.started.values()):
+            return "learning"
+        return "waiting" if desk.started or desk.waiting else ""
+
     # From the policy to the dispatcher
+
+    def skip_truths(self, process: str, count: int) -> None:
+        self.heard_from[process] = self.processes[process].knowledge.truths + count
+
+    def retraining_charge(self, process: str, epochs: int, arithmetic: float) -> float:
+        return self._charge(self.processes[process], arithmetic, epochs)[0]
 
     def submit(self, requests: Iterable[Request]) -> None:
         for request in requests:
             if request.task is not None:
                 self.dispatcher.request(request, self.clock.now)
                 self.wake()
-            elif job := self.processes[request.process].desk.waiting.get(request.ground):
+            elif job := self._desks[request.process].waiting.get(request.ground):
                 self._end(job, "superseded")
 
     def review(self, process: str) -> None:
@@ -89,22 +104,46 @@ class Scheduler:
             dispatcher.dispatch(now)
         self._dispatch_due = False
 
-    def _set_window(self, window: float, number: int) -> None:
-        def close(_: Any) -> None:
-            self.submit(self.policy.on_window())
-            self._set_window(window, number + 1)
+    def _close_window(self, alarm: Alarm) -> None:
+        window, number = alarm.about
+        self.submit(self.policy.on_window())
+        alarm.about = window, number + 1
+        self.clock.set(window * (number + 1), alarm)
 
-        self.clock.set(window * number, Alarm(self.clock, WINDOW, 0, close))
+    def _look_again(self, alarm: Alarm) -> None:
+        self.review(alarm.about)
 
-    def contradicted(self, process: Process, level: int) -> None:
-        """Act on what the last truths showed."""
-        findings, process.knowledge.findings = process.knowledge.findings, []
-        for kind, detail in findings:
-            self.recorder.events.add((self.clock.now, process.name, kind, detail, nan))
-            if kind == "break":
-                process.before_break = process.serving, process.serving_since
-            elif kind == "false_break":
-                process.serving, process.serving_since = process.before_break
+    # From the processes to the policy
+
+    def waiting_jobs(self, process: str) -> Mapping[str, object]:
+        """It stays current, so that a caller can see at a glance that `on_use` has nothing to do."""
+        return self._desks[process].waiting
+
+    def on_use(self, name: str, level: int, uses: int) -> None:
+        if self.hears_uses:
+            self.policy.on_use(self.faces[name], level, uses)
+        if self._desks[name].waiting:
+            self.review(name)
+
+    def on_truths(
+        self, name: str, level: int, known: int, mismatches: int, errors: Doubles, served_by: str
+    ) -> None:
+        """`known` is how many truths the process had before these."""
+        if self._hears_truths and (truths := (face := self.faces[name]).truths) >= self.heard_from[name]:
+            self.submit(
+                self.policy.on_truths(
+                    face, Truths(level, truths - known, mismatches, errors.copy(), served_by)
+                )
+            )
+        if self._desks[name].waiting:
+            self.review(name)
+        if self.fills_idle:
+            self.wake()
+
+    def on_findings(self, process: Process, level: int, findings: Sequence[Finding]) -> None:
+        for kind, detail, _ in findings:
+            self.recorder.events.append((self.clock.now, process.name, kind, detail, nan))
+            process.on_finding(kind)
             if kind in ("break", "false_break"):
                 self._supersede(process, by_break=kind == "break")
             self.submit(self.policy.on_contradiction(self.faces[process.name], kind, level))
@@ -115,39 +154,42 @@ class Scheduler:
         face, reason = self.faces[job.process], None
         if self.processes[job.process].using and not self._may_start_in_use(job):
             reason = "in_use"
-        elif self._holds and (hold := self.policy.hold(job, face)):
+        elif self._holds and (hold := self.policy.hold(job.view, face)):
             reason, until = hold
             if until is not None and until > self.clock.now and self._looks.get(job.process) != until:
                 self._looks[job.process] = until
-                self.clock.set(until, Alarm(self.clock, WINDOW, 1, lambda _: self.review(job.process)))
+                self.clock.set(until, Alarm(WINDOW, 1, self._look_again, job.process))
         if reason and job.reason in (None, "no_capacity"):
-            self.policy.on_held(face, job)
+            self.policy.on_held(face, job.view)
         return reason
 
     def _may_start_in_use(self, job: Job) -> bool:
         if self.settings.while_in_use != "adjust":
             return self.settings.while_in_use == "all"
-        return job.task.type == "adjust" or (job.ground == FOREGROUND and not job.task.retraining)
+        return job.task.type == "adjust" or (job.ground == FOREGROUND and job.task.may_be_cut)
 
     def patience(self, job: Job) -> float:
         return self.settings.patience * self.processes[job.process].mean_gap
 
     def begin(self, job: Job) -> float:
         process = self.processes[job.process]
-        task: Task = self.policy.task(job, self.faces[job.process])
+        task: Task = self.policy.task(job.view, self.faces[job.process])
         job.task = task.cut("in use") if process.using and self.settings.while_in_use == "adjust" else task
-        draft = process.study.compute(job.task)
-        learning = process.spec.learning
-        share = 1.0 if learning.adapted else job.task.epochs / self.policy.settings.epochs
-        work, time = self._tariff.charge(learning.cost, draft.work, share if draft.retrains else 0)
-        self._drafts[job] = draft, work
+        pending = process.trainer.compute(job.task)
+        work, time = self._charge(process, pending.work, job.task.epochs if pending.retrains else None)
+        self._pending[job] = pending, work
         return time
 
+    def _charge(self, process: Process, arithmetic: float, epochs: int | None) -> tuple[float, float]:
+        """`epochs` is None unless the job is a retraining."""
+        learning, share = process.spec.learning, 0.0
+        if epochs is not None:
+            share = epochs / self.policy.settings.epochs if learning.can.stop_early else 1.0
+        return self._tariff.charge(learning.cost, arithmetic, share)
+
     def running(self, job: Job) -> None:
-        finish = partial(self._finish, job, job.preemptions)
-        self.clock.set(
-            job.since + job.remaining, Alarm(self.clock, FINISH, self.processes[job.process].rank, finish)
-        )
+        finish = Alarm(FINISH, self.processes[job.process].rank, self._finish, (job, job.preemptions))
+        self.clock.set(job.since + job.remaining, finish)
 
     def ran(self, job: Job, end: float) -> None:
         self.recorder.ran(job, end)
@@ -157,32 +199,32 @@ class Scheduler:
 
     # How jobs end
 
-    def _finish(self, job: Job, preemptions: int, _: Any) -> None:
-        if job.preemptions != preemptions or job not in self._drafts:
+    def _finish(self, alarm: Alarm) -> None:
+        job, preemptions = alarm.about
+        if job.preemptions != preemptions or job not in self._pending:
             return
-        process, now, (draft, _) = self.processes[job.process], self.clock.now, self._drafts[job]
-        old, switched = process.knowledge.network, process.knowledge.switched
-        outcome = process.study.commit(draft)
-        if process.knowledge.network is not old:
-            process.serving_since = now
-            process.serving = process.serving if switched else job.task.type
-        self._tell(job, self._end(job, outcome, draft))
-        if draft.result.growth and outcome == "met":
-            self.recorder.events.add((now, process.name, *draft.result.growth, nan))
+        process, now, (pending, _) = self.processes[job.process], self.clock.now, self._pending[job]
+        old, switched = process.knowledge.model, process.knowledge.episodes.switched
+        outcome = process.trainer.commit(pending)
+        if process.knowledge.model is not old:
+            process.on_new_model(process.serving if switched else job.task.type, now)
+        self._tell(job, self._end(job, outcome, pending))
+        if pending.result.growth and outcome == "met":
+            self.recorder.events.append((now, process.name, *pending.result.growth, nan))
             self._supersede(process, by_break=False)
 
     def _supersede(self, process: Process, by_break: bool) -> None:
-        for job in list(process.desk.started.values()):
-            if not (by_break and self._drafts[job][0].outlasts_breaks):
+        for job in list(self._desks[process.name].started.values()):
+            if not (by_break and self._pending[job][0].outlasts_breaks):
                 self._tell(job, self._end(job, "superseded"))
 
     def _tell(self, job: Job, ended: Ended) -> None:
         if self._hears_ends:
-            self.submit(self.policy.on_job_end(self.faces[job.process], job, ended))
+            self.submit(self.policy.on_job_end(self.faces[job.process], job.view, ended))
 
-    def _end(self, job: Job, outcome: str, finished: Draft | None = None) -> Ended:
+    def _end(self, job: Job, outcome: str, finished: Pending | None = None) -> Ended:
         """Take a job off the books. One that was cut short is charged its part."""
-        now, (_, work) = self.clock.now, self._drafts.pop(job, (None, 0.0))
+        now, (_, work) = self.clock.now, self._pending.pop(job, (None, 0.0))
         self.dispatcher.end(job, now)
         if finished:
             result = finished.result
@@ -191,7 +233,6 @@ class Scheduler:
         else:
             work *= 1 - job.remaining / job.duration if job.duration else 1
             learned, ended = _NOTHING_LEARNED, Ended(outcome, nan, nan, work, nan)
-        self.processes[job.process].work += work
         self.recorder.ended(job, now, outcome, work, learned)
         if self.dispatcher.waiting or self.fills_idle:
             self.wake()

@@ -9,9 +9,8 @@ from learnsim.arrays import Doubles
 from learnsim.entity.clock import TRUTH, Alarm
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
-from learnsim.learning.layout import ANSWERS, ERROR
+from learnsim.learning.records.columns import ANSWERS, ERROR
 from learnsim.results.tally import Tally
-from learnsim.scheduling.views import Truths
 from learnsim.world.specs import GoalSpec
 
 
@@ -34,19 +33,21 @@ class Service:
         self, goal: GoalSpec, process: Process, scheduler: Scheduler, delay: float, rank: int
     ) -> None:
         self.process, self._knowledge, self._scheduler = process, process.knowledge, scheduler
-        self._clock, self._policy = scheduler.clock, scheduler.policy
-        self._face = scheduler.faces[process.name]
+        self._clock, self._name = scheduler.clock, process.name
+        self._waiting_jobs = scheduler.waiting_jobs(process.name)
         self._uses, self._level, self.delay = goal.uses, goal.importance, delay
         learning = process.spec.learning
         self._warmup, self._score_from = learning.warmup, scheduler.recorder.scenario.record.score_from
         self.upstream: list[tuple[int, Service, int]] = []
-        self.tally = Tally(process.name, goal.name, self._level, process.knowledge.layout, learning.tolerance)
+        self.tally = Tally(
+            process.name, goal.name, self._level, process.knowledge.columns, learning.tolerance
+        )
         self._pages: deque[Page] = deque()
         self._served_by: deque[str] = deque()
-        self.truth = Alarm(scheduler.clock, TRUTH, rank, self._receive)
+        self.truth = Alarm(TRUTH, rank, self._receive)
 
     def turn_page(self, times: Doubles, sheet: Doubles) -> None:
-        self.page = Page(times, sheet, self._knowledge.layout.marks)
+        self.page = Page(times, sheet, self._knowledge.columns.marks)
         self._pages.append(self.page)
 
     def answer(self, now: float) -> None:
@@ -56,29 +57,23 @@ class Service:
         for column, service, output in self.upstream:
             page.sheet[start:end, column] = service.page.marks[start:end, ANSWERS + output]
         scored = knowledge.truths >= self._warmup and now >= self._score_from
-        knowledge.network.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
+        knowledge.model.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
         process.use(now, self._uses)
         self._served_by.append(process.serving)
-        if self._scheduler.hears_uses:
-            self._policy.on_use(self._face, self._level, self._uses)
-        if process.desk.waiting:
-            self._scheduler.review(process.name)
+        if self._waiting_jobs or self._scheduler.hears_uses:
+            self._scheduler.on_use(self._name, self._level, self._uses)
 
     def _receive(self, _: Any) -> None:
         page, knowledge, scheduler = self._pages[0], self._knowledge, self._scheduler
         start, known, served_by = page.arrived, knowledge.truths, self._served_by.popleft()
         page.arrived = end = start + self._uses
-        mismatches = knowledge.receive(page.sheet, page.marks, start, end, self._clock.now)
-        if knowledge.findings:
-            scheduler.contradicted(self.process, self._level)
-        if scheduler.hears_truths and knowledge.truths >= self.process.heard_from:
-            errors = page.marks[start:end, ERROR].copy()
-            truths = Truths(self._level, knowledge.truths - known, mismatches, errors, served_by)
-            scheduler.submit(self._policy.on_truths(self._face, truths))
-        if self.process.desk.waiting:
-            scheduler.review(self.process.name)
-        if scheduler.fills_idle:
-            scheduler.wake()
+        mismatches, findings = knowledge.receive(page.sheet, page.marks, start, end, self._clock.now)
+        if findings:
+            scheduler.on_findings(self.process, self._level, findings)
+        if self._waiting_jobs or scheduler.fills_idle or knowledge.truths >= scheduler.heard_from[self._name]:
+            scheduler.on_truths(
+                self._name, self._level, known, mismatches, page.marks[start:end, ERROR], served_by
+            )
         if end == len(page.sheet):
             self._record(self._pages.popleft(), end)
 

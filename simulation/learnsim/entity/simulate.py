@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from learnsim.entity.model import Entity, Source
+from learnsim.entity.model import Entity, ScenarioLike
 from learnsim.results.run import Run
 from learnsim.scenario.loading import load
 from learnsim.scenario.scenario import Scenario
@@ -16,7 +16,7 @@ _PROGRESS_STEPS = 500
 
 
 def simulate(
-    scenario: Source,
+    scenario: ScenarioLike,
     seed: int | None = None,
     *,
     policy: Policy | None = None,

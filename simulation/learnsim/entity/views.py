@@ -1,46 +1,34 @@
 """The read-only faces that a policy gets. `learnsim.scheduling.views` says what each name means."""
 
-from operator import attrgetter
+from collections.abc import Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from learnsim.entity.process import Process
-
-if TYPE_CHECKING:
-    from learnsim.entity.scheduler import Scheduler
-
-
-def _read(path: str) -> Any:
-    return property(attrgetter(path))
+from learnsim.scheduling.dispatcher import Desk
+from learnsim.scheduling.job import JobView, read_only
 
 
 class ProcessFace:
-    __slots__ = ("_knowledge", "_process", "_started", "_waiting")
+    __slots__ = ("_desk", "_knowledge", "_process")
 
-    def __init__(self, process: Process) -> None:
-        self._process, self._knowledge = process, process.knowledge
-        self._waiting, self._started = (
-            MappingProxyType(process.desk.waiting),
-            MappingProxyType(process.desk.started),
-        )
+    def __init__(self, process: Any, desk: Desk) -> None:
+        self._process, self._knowledge, self._desk = process, process.knowledge, desk
 
-    name = _read("_process.name")
-    level = _read("_process.spec.level")
-    settings = _read("_knowledge.settings")
-    links = _read("_process.links")
-    truths = _read("_knowledge.truths")
-    written = _read("_knowledge.memory.written")
-    average_error = _read("_knowledge.average_error")
-    hidden_neurons = _read("_knowledge.network.graph.hidden")
-    switched = _read("_knowledge.switched")
-    uses = _read("_process.uses")
-    pursuits = _read("_process.pursuits")
-    unused_since = _read("_process.unused_since")
-    mean_gap = _read("_process.mean_gap")
-    waiting = _read("_waiting")
-    started = _read("_started")
+    name = read_only("_process.name")
+    level = read_only("_process.spec.level")
+    settings = read_only("_knowledge.settings")
+    links = read_only("_process.links")
+    truths = read_only("_knowledge.truths")
+    written = read_only("_knowledge.memory.written")
+    average_error = read_only("_knowledge.episodes.detector.average_error")
+    hidden_neurons = read_only("_knowledge.model.hidden_neurons")
+    switched = read_only("_knowledge.episodes.switched")
+    uses = read_only("_process.uses")
+    pursuits = read_only("_process.pursuits")
+    unused_since = read_only("_process.unused_since")
+    mean_gap = read_only("_process.mean_gap")
 
     @property
     def records(self) -> int:
@@ -48,38 +36,48 @@ class ProcessFace:
 
     @property
     def dendrites(self) -> int:
-        return self._knowledge.network.size[1]
+        return self._knowledge.model.size[1]  # type: ignore[no-any-return]
 
     @property
     def in_use(self) -> bool:
-        return self._process.using > 0
+        return bool(self._process.using)
+
+    @property
+    def waiting(self) -> dict[str, JobView]:
+        jobs = self._desk.waiting
+        return {ground: job.view for ground, job in jobs.items()} if jobs else {}
+
+    @property
+    def started(self) -> dict[str, JobView]:
+        jobs = self._desk.started
+        return {ground: job.view for ground, job in jobs.items()} if jobs else {}
 
 
 class EntityFace:
-    __slots__ = ("_processes", "_rng", "_scheduler")
+    __slots__ = ("_rng", "_scheduler")
 
-    def __init__(self, scheduler: "Scheduler", rng: np.random.Generator) -> None:
-        self._scheduler, self._rng, self._processes = scheduler, rng, MappingProxyType(scheduler.faces)
+    def __init__(self, scheduler: Any, rng: np.random.Generator) -> None:
+        self._scheduler, self._rng = scheduler, rng
 
-    now = _read("_scheduler.clock.now")
-    settings = _read("_scheduler.settings")
-    processes = _read("_processes")
-    rng = _read("_rng")
+    now = read_only("_scheduler.clock.now")
+    settings = read_only("_scheduler.settings")
+    rng = read_only("_rng")
+    look_again = read_only("_scheduler.review")
+    skip_truths = read_only("_scheduler.skip_truths")
+    retraining_charge = read_only("_scheduler.retraining_charge")
+
+    @property
+    def processes(self) -> Mapping[str, ProcessFace]:
+        return MappingProxyType(self._scheduler.faces)
 
     @property
     def free_learners(self) -> int:
-        return self._scheduler.dispatcher.learners - len(self._scheduler.dispatcher.running)
-
-    def look_again(self, process: str) -> None:
-        self._scheduler.review(process)
-
-    def skip_truths(self, process: str, count: int) -> None:
-        own = self._scheduler.processes[process]
-        own.heard_from = own.knowledge.truths + count
+        dispatcher = self._scheduler.dispatcher
+        return dispatcher.learners - len(dispatcher.running)  # type: ignore[no-any-return]
 
     def note(
         self, process: str, event: str, detail: str = "", value: float = np.nan, time: float | None = None
     ) -> None:
-        self._scheduler.recorder.events.add(
+        self._scheduler.recorder.events.append(
             (self.now if time is None else time, process, event, detail, value)
         )

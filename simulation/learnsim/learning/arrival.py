@@ -3,25 +3,21 @@
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
-from learnsim.learning.answering import block
-from learnsim.learning.baseline import count_losses
-from learnsim.learning.layout import (
-    ANSWERS,
+from learnsim.jit.decorators import inlined, lean_kernel, pinned
+from learnsim.learning.change.detectors import is_break, note_error
+from learnsim.learning.change.twins import is_switch
+from learnsim.learning.records.columns import (
     BASELINE,
-    BLOCKS,
     ERROR,
-    LAST_KNOWN,
-    LAST_VALUE_ERROR,
     PROPOSED,
-    RAW_ERROR,
     WILD,
 )
-from learnsim.learning.memory import Buckets, remember
-from learnsim.learning.moments import ANCHOR, LAST, anchor_of, distance, observe, update_spreads
-from learnsim.learning.noticing import is_break, is_switch, note_error
-from learnsim.learning.outliers import SANE, WILD_PAST, WILD_ROW, is_wild, screen
-from learnsim.learning.state import State
+from learnsim.learning.records.counters import CounterArray
+from learnsim.learning.records.memory import Buckets, remember
+from learnsim.learning.records.moments import ANCHOR, LAST, anchor_of, observe, update_spreads
+from learnsim.learning.records.outliers import SANE, WILD_PAST, WILD_ROW, is_wild, screen
+from learnsim.learning.records.scoring import block, score
+from learnsim.learning.records.trust import count_losses
 
 NOTHING, BREAK, SWITCH, SPOILED = range(4)
 """What `arrive` found. SPOILED: the moments and memory hold a wild row."""
@@ -34,28 +30,6 @@ def has_truth(moments: Doubles, sheet: Doubles, row: int, first_output: int) -> 
     for column in range(first_output, sheet.shape[1]):
         known &= not np.isnan(sheet[row, column] - anchor_of(moments, sheet, row, column))
     return known
-
-
-@helper
-def score(moments: Doubles, first_output: int, sheet: Doubles, marks: Doubles, row: int) -> None:
-    """Mark a use with its error, its raw error, and that of repeating the last known truth."""
-    outputs = (marks.shape[1] - ANSWERS) // BLOCKS
-    error = raw = repeated = 0.0
-    for output in range(outputs):
-        column, last = first_output + output, marks[row, block(marks, LAST_KNOWN) + output]
-        in_spreads, in_units = distance(moments, column, marks[row, ANSWERS + output], sheet[row, column])
-        error, raw = error + in_spreads, raw + in_units
-        repeated += last if np.isnan(last) else distance(moments, column, last, sheet[row, column])[1]
-    share = 1 / outputs
-    marks[row, ERROR], marks[row, RAW_ERROR] = error * share, raw * share
-    marks[row, LAST_VALUE_ERROR] = repeated * share
-
-
-@pinned
-@lean_kernel
-def score_all(moments: Doubles, first_output: int, rows: Doubles, marks: Doubles) -> None:
-    for row in range(len(rows)):
-        score(moments, first_output, rows, marks, row)
 
 
 @pinned
@@ -72,7 +46,7 @@ def observe_sane(ranges: Doubles, moments: Doubles, rows: Doubles, wild: Doubles
 @pinned
 @lean_kernel
 def arrive(
-    state: State,
+    state: CounterArray,
     moments: Doubles,
     ranges: Doubles,
     space: Doubles,

@@ -1,163 +1,106 @@
-"""All that one process knows, and how arriving truths change it."""
+"""All that one process knows, and how arriving truths and finished jobs change it."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from pkgutil import resolve_name
 
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.adapted import Adapted
 from learnsim.learning.arrival import BREAK, NOTHING, SPOILED, arrive, observe_sane
-from learnsim.learning.context import with_sample
-from learnsim.learning.contradictions import TRIAL, Contradictions, Trial
-from learnsim.learning.layout import USE, WILD, Layout
-from learnsim.learning.memory import Memory
-from learnsim.learning.moments import CLASSES, COUNT, new_moments
-from learnsim.learning.network import Network, new_network
-from learnsim.learning.noticing import EARLIER, RECENT
-from learnsim.learning.outliers import new_ranges
+from learnsim.learning.change.episodes import Episodes, Finding
+from learnsim.learning.model import Model, errors_of
+from learnsim.learning.records.columns import WILD, Columns
+from learnsim.learning.records.counters import new_counters
+from learnsim.learning.records.memory import Memory
+from learnsim.learning.records.moments import CLASSES, COUNT, WIRED, new_moments
+from learnsim.learning.records.outliers import new_ranges
+from learnsim.learning.result import Result
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.state import HISTORY, new_state
-
-
-class Finding(NamedTuple):
-    kind: str
-    """"break", "false_break", "switch" or "alternation"."""
-    detail: str = ""
 
 
 class Knowledge:
     def __init__(
-        self, layout: Layout, settings: LearningSettings, forgets: bool, rng: np.random.Generator
+        self, columns: Columns, settings: LearningSettings, forgets: bool, rng: np.random.Generator
     ) -> None:
-        self.layout, self.settings = layout, settings
-        self.state = new_state(layout, settings, forgets)
-        self.counters = self.state[0]
-        self.moments, self.ranges = new_moments(layout), new_ranges(layout.width)
-        self.memory = Memory(self.state, self.moments, layout.width)
-        self.contradictions = Contradictions(self.state, self.moments, self.memory)
-        self.network: Network = new_network(layout, settings, rng)
-        if settings.adapted:
-            self.network = Adapted(
-                self.network.graph, self.network.weights, self.network.slots, self.network.codes
-            )
+        self.columns, self.settings = columns, settings
+        self._counters = new_counters(columns, settings, forgets)
+        self.moments, self._ranges = new_moments(columns), new_ranges(columns.width)
+        self.memory = Memory(self._counters, self.moments, columns.width)
+        self.episodes = Episodes(
+            self._counters, self.moments, self.memory, partial(errors_of, columns, self.moments)
+        )
+        self.model: Model = resolve_name(settings.model_kind.implementation).new(columns, settings, rng)
+        """The one that serves."""
         self.trained = False
         self.truths = 0
-        self.kept = self.memory.records.copy()
-        """Samples of the episodes that a signal or the context neuron explains."""
-        self.returns = self.breaks = 0
-        """The alternations in a row that no widening has explained; and the breaks so far."""
-        self.switched = False
-        """The context neuron's value is to be chosen again."""
-        self.findings: list[Finding] = []
-        """For the caller to act on, and clear."""
 
     @property
-    def average_error(self) -> float:
-        """Over the latest 64 uses, as served."""
-        served, totals = int(self.counters["served"]), self.counters["totals"]
-        count = min(served, EARLIER)
-        return (totals.item(served % HISTORY) - totals.item((served - count) % HISTORY)) / (count or 1)  # type: ignore[no-any-return]
+    def classes(self) -> int:
+        """How many have arrived, in all its categories together."""
+        return int(self._counters.own["classes"])
 
     @property
     def records(self) -> Doubles:
         """What jobs train on: the kept samples, then memory."""
-        return np.vstack([self.kept, self.memory.records]) if len(self.kept) else self.memory.records
+        kept = self.episodes.kept
+        return np.vstack([kept, self.memory.records]) if len(kept) else self.memory.records
 
-    def receive(self, sheet: Doubles, marks: Doubles, start: int, end: int, time: float) -> int:
-        """Take in the truths of some uses. Returns the number of mismatches."""
-        memory, mismatches, row = self.memory, 0, start
-        resumed = False
+    def errors(self, model: Model, rows: Doubles) -> Doubles:
+        """The error that a model makes on each of these rows or records."""
+        return errors_of(self.columns, self.moments, model, rows)
+
+    def receive(
+        self, sheet: Doubles, marks: Doubles, start: int, end: int, time: float
+    ) -> tuple[int, Sequence[Finding]]:
+        """Take in the truths of some uses. Returns the number of mismatches, and the contradictions found."""
+        memory, episodes, counters = self.memory, self.episodes, self._counters.array
+        mismatches, row, resumed = 0, start, False
+        findings: tuple[Finding, ...] = ()
         while row < end:
             reached, found, truths, missed = arrive(
-                self.state,
-                self.moments,
-                self.ranges,
-                memory.space,
-                memory.buckets,
-                sheet,
-                marks,
-                row,
-                end,
-                time,
-                resumed,
-            )
-            resumed = True
+                counters, self.moments, self._ranges, memory.space, memory.buckets,
+                sheet, marks, row, end, time, resumed,
+            )  # fmt: skip
+            self.truths += truths
+            mismatches, resumed = mismatches + missed, True
             if found == SPOILED:
                 self._purge(sheet[start:end], marks[start:end])
-                continue
-            self.truths += truths
-            mismatches += missed
-            if self.contradictions.trial:
-                self._follow(self.contradictions.trial, sheet[row:reached])
-            if found != NOTHING:
-                self._break() if found == BREAK else self._switch()
+            elif episodes.trial or found != NOTHING:
+                findings += self._examine(found, sheet[row:reached])
             row = reached
-        if not self.trained:  # so that it answers about the mean
-            self.network = replace(self.network, slots=self.network.rescaled(self.moments, False).slots)
-        return mismatches
+        if not self.trained:
+            self.model = self.model.untrained(self.moments)
+        return mismatches, findings
+
+    def adopt(self, model: Model, result: Result[Model], outdated: bool) -> None:
+        """Put a job's model into service."""
+        if not self.trained:
+            self.trained = self._counters.own["trained"] = True
+        self.model = model
+        if result.growth:
+            self.moments[[at for at in model.input_columns if at < self.columns.width], WIRED] = 1
+            self.memory.replace(self.memory.records)  # twins are found by the wired inputs
+        if result.growth or self.episodes.switched:
+            self.episodes.on_result(result, outdated)
+
+    def _examine(self, found: int, rows: Doubles) -> tuple[Finding, ...]:
+        episodes = self.episodes
+        findings = episodes.follow(episodes.trial, self.model, rows) if episodes.trial else []
+        if findings and findings[0].restored:
+            self.model = findings[0].restored
+        if found != NOTHING:
+            findings += episodes.on_break(self.model) if found == BREAK else episodes.on_switch(self.model)
+        return tuple(findings)
 
     def _purge(self, rows: Doubles, marks: Doubles) -> None:
         """Drop the wild records, and count the numbers' moments anew from the others and the rows at hand."""
-        layout, records, fresh = self.layout, self.memory.records, new_moments(self.layout)
-        known = ~np.isnan(rows[:, layout.first_output :]).any(axis=1)
-        both = np.vstack([records[:, : layout.width], rows[known]])
-        observe_sane(self.ranges, fresh, both, wild := np.empty(len(both)))
-        numbers = np.flatnonzero(fresh[: layout.width, CLASSES] == 0)
+        columns, records, fresh = self.columns, self.memory.records, new_moments(self.columns)
+        known = ~np.isnan(rows[:, columns.first_output :]).any(axis=1)
+        both = np.vstack([records[:, : columns.width], rows[known]])
+        observe_sane(self._ranges, fresh, both, wild := np.empty(len(both)))
+        numbers = np.flatnonzero(fresh[: columns.width, CLASSES] == 0)
         self.moments[numbers, COUNT:] = fresh[numbers, COUNT:]
-        observe_sane(self.ranges, self.moments, both[:0], wild[:0])
+        observe_sane(self._ranges, self.moments, both[:0], wild[:0])
         marks[known, WILD] = wild[len(records) :]
         self.memory.replace(records[wild[: len(records)] == 0])
-
-    def _break(self) -> None:
-        history = self.contradictions.history()
-        self._set_aside(self.contradictions.uses_since_change())
-        detail = f"error rose from {history[:-RECENT].mean():.2f} to {history[-RECENT:].mean():.2f}"
-        self.findings.append(Finding("break", detail))
-
-    def _set_aside(self, keep: int) -> None:
-        episode = self.contradictions.set_aside(self.network, keep)
-        self.breaks += 1
-        if (value := self.network.context) is not None:
-            self.kept = with_sample(self.kept, episode.records, value, self.settings.memory // 2 + 1)
-            self.switched = True
-
-    def _switch(self) -> None:
-        if self.network.context is not None and not self.switched:
-            first = self.memory.records[-self.counters["switch_run"], USE]
-            self._set_aside(self.truths - int(first) + 1)
-            self.contradictions.close_trial()
-            self.findings.append(Finding("break", "the same inputs now want another output"))
-            return
-        returned = self.contradictions.correct()
-        self.findings.append(Finding("switch", "the same inputs now want another output"))
-        if returned:
-            self._alternation("outputs that were set aside have returned")
-
-    def _alternation(self, detail: str) -> None:
-        if self.network.context is None:
-            self.returns += 1
-            self.findings.append(Finding("alternation", detail))
-
-    def _follow(self, trial: Trial, rows: Doubles) -> None:
-        """See whether the last break was false, a return, or something new."""
-        contradictions, before = self.contradictions, len(trial.errors)
-        contradictions.follow(trial, rows)
-        after = len(trial.errors)
-        if trial.is_false:
-            self.network, self.switched = contradictions.undo(trial), False
-            self.findings.append(Finding("false_break", f"undone after {after} uses"))
-        elif after // RECENT > before // RECENT and contradictions.is_return(trial):
-            contradictions.close_trial()
-            self._alternation("an earlier episode's network fits again")
-        elif after // 4 > before // 4 and (keep := contradictions.second_change(trial)):
-            dropped = len(self.memory) - keep
-            contradictions.restart_trial(trial, keep)
-            if dropped > RECENT:  # fewer only show that the break placed its change too early
-                self.breaks, self.switched = self.breaks + 1, self.network.context is not None
-                self.findings.append(Finding("break", f"another change, {keep} records ago"))
-        elif after == TRIAL:
-            contradictions.close_trial()
-            self.returns = 0
-            if self.network.context is None:
-                self.kept = self.kept[:0]

@@ -1,18 +1,33 @@
 """What a job computes at its start, to be committed at its end."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from learnsim.arrays import Doubles, Floats
-from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.learning.choice import Turn
-from learnsim.learning.network import Network
+from learnsim.arrays import Doubles
+
+M = TypeVar("M", covariant=True)
 
 
-class Result(NamedTuple):
-    network: Network | None
+class Turn(NamedTuple):
+    """One run of one technique."""
+
+    technique: str
+    before: float
+    after: float
+    target: float
+
+    @property
+    def success(self) -> float:
+        """The share of the way to the target that the turn covered."""
+        if self.after <= self.target:
+            return 1.0
+        return max(0.0, (self.before - self.after) / (self.before - self.target))
+
+
+class Result(NamedTuple, Generic[M]):
+    model: M | None
     """None if there is nothing to keep."""
     before: float
     after: float
@@ -26,8 +41,8 @@ class Result(NamedTuple):
     """For a change of structure: the kind of event, and its detail."""
     explained: Doubles | None = None
     """A sample of the episodes that the new network explains, to stay in all later training."""
-    moves: Floats | None = None
-    """After small steps: the last one, for the momentum of the next."""
+    retrained: bool = False
+    """A whole model was fitted, whether or not it is kept."""
     expected: float = np.nan
     """After Kalman updates, which measure nothing: what the filter expects `after` to be."""
 
@@ -49,27 +64,4 @@ class Result(NamedTuple):
     def outcome(self) -> str:
         if self.met:
             return "met"
-        return "improved" if self.network and self.after <= 0.95 * self.before else "failed"
-
-
-@pinned
-@lean_kernel
-def weight_change(old: Floats, new: Floats) -> tuple[int, float]:
-    """The sum is not finite if any new weight is not."""
-    count, change = 0, 0.0
-    for edge in range(len(old)):
-        count += new[edge] != old[edge]
-        change += abs(new[edge] - old[edge])
-    return count, change
-
-
-def rewired_change(old: Network, new: Network) -> tuple[int, float]:
-    """`weight_change` between networks of the same units, where a missing dendrite weighs 0."""
-    keys = [
-        network.graph.targets.astype(int) * old.graph.units + network.graph.sources for network in (old, new)
-    ]
-    both = np.union1d(*keys)
-    weights = np.zeros((2, len(both)), np.float32)
-    for row, own, network in zip(weights, keys, (old, new), strict=True):
-        row[np.searchsorted(both, own)] = network.weights
-    return weight_change(*weights)
+        return "improved" if self.model and self.after <= 0.95 * self.before else "failed"

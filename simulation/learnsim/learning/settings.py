@@ -1,6 +1,6 @@
 """How one process learns: the part of `[processes.X]` that does not concern the world."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, PositiveFloat
 
@@ -13,12 +13,35 @@ GRAPH_NETWORKS = ("mlp", "perceptron", "cascade")
 """The networks in edge-list form. They have every technique; the others are only ever refitted."""
 
 NETWORKS = Registry(
-    rbf="learnsim.learning.models:RBF",
-    som="learnsim.learning.models:SOM",
-    lvq="learnsim.learning.models:LVQ",
-    rote="learnsim.learning.models:Rote",
+    rbf="learnsim.learning.models.classic:RBF",
+    som="learnsim.learning.models.classic:SOM",
+    lvq="learnsim.learning.models.classic:LVQ",
+    rote="learnsim.learning.models.classic:Rote",
 )
 """Models that join through the adapter."""
+
+
+class Abilities(NamedTuple):
+    """What a model can do besides being fitted anew."""
+
+    step: bool = False
+    """Learn a few more records in a small step."""
+    filter: bool = False
+    """Take Kalman updates."""
+    widen: bool = False
+    """Change its structure."""
+    stop_early: bool = False
+    """Take less time for fewer epochs."""
+
+
+class ModelKind(NamedTuple):
+    implementation: str
+    """A `Model` with the class method `new`. It is only named, so that `check` needs no Numba."""
+    can: Abilities
+
+
+NEURAL = ModelKind("learnsim.learning.models.neural:NeuralModel", Abilities(True, True, True, True))
+SCALED_ESTIMATOR = ModelKind("learnsim.learning.models.scaled_estimator:ScaledEstimator", Abilities())
 
 
 class LearningSettings(Settings):
@@ -61,8 +84,12 @@ class LearningSettings(Settings):
         return (model(**self.options).neurons,) if model and hasattr(model, "neurons") else self.layers
 
     @property
-    def adapted(self) -> bool:
-        return self.network not in GRAPH_NETWORKS
+    def model_kind(self) -> ModelKind:
+        return NEURAL if self.network in GRAPH_NETWORKS else SCALED_ESTIMATOR
+
+    @property
+    def can(self) -> Abilities:
+        return self.model_kind.can
 
     @property
     def smooth(self) -> bool:

@@ -1,7 +1,7 @@
 """One training at the end of the warm-up, then nothing."""
 
 from learnsim.policies.rival import Rival
-from learnsim.scheduling.job import Job
+from learnsim.scheduling.job import JobView
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import Ended, ProcessView, Truths
 
@@ -10,6 +10,6 @@ class Never(Rival):
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
         return self.first_fit(process)
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         """A training that a break cut short was not the one."""
         return self.retrain(process) if ended.outcome == "superseded" else ()

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from learnsim.learning.task import FILTERS, Steps, Task, Updates
+from learnsim.learning.tasks import FILTERS, Steps, Task, Updates
 from learnsim.policies.rival import Rival, RivalSettings
 from learnsim.policies.settings import Workload
-from learnsim.scheduling.job import Job
+from learnsim.scheduling.job import JobView
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import ProcessView, Truths
 
@@ -78,13 +78,13 @@ class Online(Rival):
 
     def _step(self, size: int) -> Task:
         steps = Steps(1, 0, self.settings.rate, self.settings.momentum)
-        self._tasks[size] = self.retraining._replace(type="adjust", newest=size, steps=steps)
+        self._tasks[size] = self.retraining._replace(type="adjust", newest=size, method=steps)
         return self._tasks[size]
 
-    def task(self, job: Job, process: ProcessView) -> Any:
+    def task(self, job: JobView, process: ProcessView) -> Any:
         if not self.settings.filtering:
             return job.task
         size, group = job.task.newest, self.settings.group
         updates = Updates(size, -(-size // group), group, restart=process.name in self._broken)
         self._broken.discard(process.name)
-        return job.task._replace(techniques=(self.settings.filter,), steps=None, updates=updates)
+        return job.task._replace(techniques=(self.settings.filter,), method=updates)

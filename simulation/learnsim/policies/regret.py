@@ -4,7 +4,7 @@ After RALF (Wooders et al., "Accuracy-Aware Scheduling for Feature Store Mainten
 """
 
 from learnsim.policies.rival import WhenFree
-from learnsim.scheduling.job import Job
+from learnsim.scheduling.job import JobView
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import Ended, ProcessView, Truths
 
@@ -22,7 +22,7 @@ class Regret(WhenFree):
         self._regret[process.name] += self.weights[truths.level] * sum(known)
         return self._move(process)
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         """The old network answered until now, so its errors during the job go with it."""
         if ended.outcome != "superseded":
             self._regret[process.name] = 0.0

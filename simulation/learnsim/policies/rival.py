@@ -1,16 +1,16 @@
 """What the rivals have in common."""
 
-from heapq import heapify, heappop, heappush
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, NonNegativeInt, PositiveFloat
 
 from learnsim.errors import nearest
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.task import FILTERS, GRADIENT_RULES, TECHNIQUES, Task
+from learnsim.learning.tasks import FILTERS, GRADIENT_RULES, TECHNIQUES, Retraining, Task
 from learnsim.policies.settings import PolicySettings, Workload
 from learnsim.scheduling.job import Request
 from learnsim.scheduling.policy import Policy, Requests
+from learnsim.scheduling.queue import Queue
 from learnsim.scheduling.views import ProcessView, Truths
 
 
@@ -78,9 +78,8 @@ class Rival(Policy):
             settings.kind,
             settings.epochs,
             settings.decay,
-            retraining=True,
+            retraining=Retraining(settings.check),
             newest=settings.records,
-            check=settings.check,
         )
         self.weights = (0, *(self.entity.settings.weights if settings.by_importance else (1,) * 5))
         """By level: those of `weighted_error`, or all alike without `by_importance`."""
@@ -115,10 +114,9 @@ class WhenFree(Rival):
 
     def on_start(self) -> None:
         super().on_start()
-        self.line: dict[str, float] = {}
+        self.line = Queue[str]()
         self.front = 0.0
         """The place of the process that was taken last."""
-        self._heap: list[tuple[float, str]] = []
 
     def place(self, process: ProcessView) -> float:
         """Where a process joins the line. Lower goes first."""
@@ -129,12 +127,8 @@ class WhenFree(Rival):
         return float(max(self.weights[process.level], 1e-12) ** 0.5)
 
     def put(self, name: str, place: float) -> None:
-        """Join the line, or move in it. A former place stays in the heap, to be skipped."""
-        self.line[name] = place
-        heappush(self._heap, (place, name))
-        if len(self._heap) > 64 + 2 * len(self.line):
-            self._heap = [(place, name) for name, place in self.line.items()]
-            heapify(self._heap)
+        """Join the line, or move in it."""
+        self.line.put(name, (place, name))
 
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
         if process.name not in self.line and self.news(process):
@@ -142,9 +136,7 @@ class WhenFree(Rival):
         return ()
 
     def on_idle(self) -> Requests:
-        while self.line:
-            place, name = heappop(self._heap)
-            if self.line.get(name) == place:
-                self.front = self.line.pop(name)
-                return self.retrain(self.entity.processes[name])
-        return ()
+        if (name := self.line.first()) is None:
+            return ()
+        self.front = self.line.discard(name)[0]
+        return self.retrain(self.entity.processes[name])

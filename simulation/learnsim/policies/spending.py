@@ -2,7 +2,8 @@
 
 import math
 
-from learnsim.learning.task import REPLAYED, Updates
+from learnsim.learning.costs import covariance_entries, update_work
+from learnsim.learning.tasks import REPLAYED, Updates
 from learnsim.scheduling.views import ProcessView
 
 USES_FOR_AN_UPDATE = (math.inf, 4.0, 2.5)
@@ -13,13 +14,8 @@ MOST_ENTRIES, MOST_ENTRIES_IN_ALL = 2**20, 2**27
 """Of a covariance, and of those of all processes."""
 
 
-def entries(process: ProcessView, reach: int) -> int:
-    """About how many a filter's covariance has."""
-    return process.dendrites * (1, process.hidden_neurons + 1, process.dendrites)[reach]
-
-
-def update_work(process: ProcessView, reach: int) -> float:
-    return float(process.settings.cost * (3 * process.dendrites + 2 * entries(process, reach)))
+def _update_work(process: ProcessView, reach: int) -> float:
+    return float(process.settings.cost * update_work(process.dendrites, process.hidden_neurons, reach))
 
 
 def widest_filter(process: ProcessView, income: float, present: int, processes: int) -> int:
@@ -27,7 +23,8 @@ def widest_filter(process: ProcessView, income: float, present: int, processes: 
     room = min(MOST_ENTRIES, MOST_ENTRIES_IN_ALL / processes)
     for reach in (2, 1):
         affordable = USES_FOR_AN_UPDATE[reach] * income * (1.5 if reach <= present else 1 / 1.5)
-        if update_work(process, reach) <= affordable and entries(process, reach) <= room:
+        entries = covariance_entries(process.dendrites, process.hidden_neurons, reach)
+        if _update_work(process, reach) <= affordable and entries <= room:
             return reach
     return 0
 
@@ -39,7 +36,7 @@ def affordable_updates(
 
     Near the noise floor many records share an update however much credit there is.
     """
-    update, record = update_work(process, reach), 3 * process.dendrites * process.settings.cost
+    update, record = _update_work(process, reach), 3 * process.dendrites * process.settings.cost
     size = RECORDS_IN_AN_UPDATE[reach]
     count = max(credit / (update + size * record), (credit - fresh * record) / update)
     count = max(1, int(min(fresh, count + 0.5, math.ceil(10 * removable * fresh))))

@@ -11,10 +11,10 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, PositiveInt
 
-from learnsim.learning.task import FILTERS, SWEPT_TOGETHER
+from learnsim.learning.costs import retraining_work, sweep_work
+from learnsim.learning.tasks import FILTERS, Probe
 from learnsim.policies.rival import Rival, WindowSettings
-from learnsim.policies.spending import update_work
-from learnsim.scheduling.job import Job, Request
+from learnsim.scheduling.job import JobView, Request
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import Ended, ProcessView, Truths
 
@@ -105,7 +105,7 @@ class Thief(Rival):
         self._awaited = {process.name for process in ready}
         return [self._probe(process) for process in ready]
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         if job.task.type != "probe":
             return ()
         if ended.outcome == "superseded":
@@ -123,16 +123,20 @@ class Thief(Rival):
 
     def _probe(self, process: ProcessView) -> Request:
         sample = max(FEWEST_PROBED, round(self.settings.probe_share * self._records(process)))
-        task = self.retraining._replace(type="probe", epochs=self.settings.probe_epochs, sample=sample)
+        task = self.retraining._replace(
+            type="probe", method=Probe(), epochs=self.settings.probe_epochs, sample=sample
+        )
         return Request(process.name, task, process.level, 1)
 
     def _offer(self, process: ProcessView, epochs: int, probe: Ended) -> Offer:
-        forward = process.settings.cost * process.dendrites
-        epoch = 3 * forward
-        if (rule := self.settings.rule) in FILTERS:
-            epoch += forward + update_work(process, FILTERS.index(rule)) / SWEPT_TOGETHER
+        records, rule = max(1, self._records(process)), self.settings.rule
+        arithmetic: float = retraining_work(process.dendrites, records, epochs)
+        if rule in FILTERS:
+            arithmetic += (
+                records * epochs * sweep_work(process.dendrites, process.hidden_neurons, FILTERS.index(rule))
+            )
+        work = self.entity.retraining_charge(process.name, epochs, arithmetic)
         gain = probe.before - error_after(epochs, probe.before, probe.after, self.settings.probe_epochs)
-        work = self.entity.settings.overhead + max(1, self._records(process)) * (epochs * epoch + forward)
         return Offer(epochs, work, self._probed_demand[process.name] * gain if gain > 0 else 0.0)
 
     def _plan(self) -> Requests:

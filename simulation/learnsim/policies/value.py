@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.task import FILTERS, Task
+from learnsim.learning.tasks import FILTERS, Task, Updates
 from learnsim.policies.rival import Rival, RivalSettings
 from learnsim.policies.spending import affordable_updates, widest_filter
-from learnsim.scheduling.job import Job, Request
+from learnsim.scheduling.job import JobView, Request
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import Ended, ProcessView, Truths
 
@@ -79,7 +79,7 @@ class Value(Rival):
         """Of the time between a process's pursuits, the part for which one job may hold the learners."""
 
     def _retraining(self, learning: LearningSettings) -> Task | None:
-        if self.settings.retrain_only or learning.adapted:
+        if self.settings.retrain_only or not learning.can.filter:
             return self.retraining
         return None if learning.smooth else self.retraining._replace(techniques=("least_change",))
 
@@ -129,7 +129,7 @@ class Value(Rival):
             Request(process.name, account.retraining or _UPDATING, process.level, priority, idle_only=True)
         ]
 
-    def task(self, job: Job, process: ProcessView) -> Task:
+    def task(self, job: JobView, process: ProcessView) -> Task:
         account = self._accounts[process.name]
         fresh = max(1, min(process.written - account.written, process.records))
         restart, account.restart, account.written, account.claims = account.restart, False, process.written, 0
@@ -144,26 +144,25 @@ class Value(Rival):
         return _UPDATING._replace(
             techniques=(FILTERS[account.reach],),
             newest=0 if young else max(fresh, REPLAYED_LATER),
-            updates=updates._replace(restart=restart),
+            method=updates._replace(restart=restart),
         )
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         """A job is paid for by what it really took, so a dear one leaves a debt."""
         account = self._accounts[process.name]
         account.credit -= ended.work
-        updates = job.task.updates
-        after = ended.expected if updates else ended.after
+        after = ended.after if account.retraining else ended.expected
         if ended.before > 0 and after >= 0:
             account.removable += 0.3 * (max(0.01, 1 - after / ended.before) - account.removable)
         if account.retraining:
             # In a filter's place, a retraining of all memory waits for a good part of it to be new.
             account.due = 1 if self.settings.retrain_only else 1 + process.records // 4
         elif after >= 0:
-            fitting = updates.fresh * account.limit / ended.work
+            fitting = job.task.method.fresh * account.limit / ended.work
             due = min(NEWS_WORTH_A_JOB / account.removable**2, process.records / 2, fitting)
             account.due = max(1, int(due))
             self.entity.skip_truths(process.name, account.due + account.written - process.written)
         return self._request(process, account)
 
 
-_UPDATING = Task("adjust", FILTERS[:1], "value", retraining=True)
+_UPDATING = Task("adjust", FILTERS[:1], "value", updates=Updates(1, 1, 1))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.task import TYPES
+from learnsim.learning.tasks import TYPES
 from learnsim.results.intervals import coverage
 from learnsim.results.recorder import LEVELS, Recorder
 from learnsim.results.tally import ERROR, INTERVAL, SCORED, USES

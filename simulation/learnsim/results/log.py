@@ -2,7 +2,7 @@
 
 import pickle
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -13,10 +13,17 @@ class Log:
         self._file: IO[bytes] | None = None
         self._offsets: list[int] = []
 
-    def add(self, item: Any) -> None:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Log, (self._part,), None, (item for part in self.parts() for item in part)
+
+    def append(self, item: Any) -> None:
         self._items.append(item)
         if len(self._items) == self._part:
             self._spill()
+
+    def extend(self, items: Iterable[Any]) -> None:
+        for item in items:
+            self.append(item)
 
     def _spill(self) -> None:
         if self._file is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.layout import ANSWERS, ERROR, SCORED
+from learnsim.learning.records.columns import ANSWERS, ERROR, SCORED
 from learnsim.results.intervals import edges_of, interval_of
 from learnsim.results.log import Log
 from learnsim.results.tally import Tally
@@ -26,6 +26,7 @@ class Recorder:
         self.tallies: list[Tally] = []
         self.types, self.reasons = Counter[str](), Counter[str]()
         self.busy = 0.0
+        self.process_work = {process.name: 0.0 for process in scenario.processes}
         self.level_jobs = dict.fromkeys(LEVELS, 0)
         self.level_work, self.level_wait = dict.fromkeys(LEVELS, 0.0), dict.fromkeys(LEVELS, 0.0)
 
@@ -33,33 +34,34 @@ class Recorder:
         """Some pursuits whose truths have arrived, or never will."""
         tally.add(interval_of(self.edges, times).astype(np.float64), sheet, marks)
         if self.uses:
-            outputs = tally.layout.outputs
+            outputs = tally.columns.outputs
             answers, truths = marks[:, ANSWERS : ANSWERS + len(outputs)], sheet[:, -len(outputs) :]
             names = tally.process, tally.goal, tally.level, [output.name for output in outputs]
-            self.uses.add((names, times.copy(), answers.copy(), truths.copy(), marks[:, [ERROR, SCORED]]))
+            self.uses.append((names, times.copy(), answers.copy(), truths.copy(), marks[:, [ERROR, SCORED]]))
 
     def waited(self, job: Job, end: float) -> None:
         assert job.reason
         self.reasons[job.reason] += 1
-        self.postponements.add((job.number, job.process, job.reason, job.since, end))
+        self.postponements.append((job.number, job.process, job.reason, job.since, end))
 
     def ran(self, job: Job, end: float) -> None:
         self.busy += end - job.since
-        self.stints.add((job.number, job.process, job.level, job.ground, job.task.type, job.since, end))
+        self.stints.append((job.number, job.process, job.level, job.ground, job.task.type, job.since, end))
 
     def ended(self, job: Job, now: float, outcome: str, work: float, learned: Iterable[Any]) -> None:
         """`learned` is the technique, the techniques tried, the measure before and after, and the change."""
         technique, tried, before, after, (changed, change) = learned
         level, task = job.level, job.task
         waited = max(0.0, now - job.requested - (job.duration - job.remaining))
+        self.process_work[job.process] += work
         self.level_jobs[level] += 1
         self.level_work[level] += work
         self.level_wait[level] += waited
         if job.started is not None:
             self.types[task.type] += 1
         finished = None if outcome == "unfinished" else now
-        self.jobs.add((
-            job.number, job.process, level, job.priority, job.ground, task.type, task.why, technique,
+        self.jobs.append((
+            job.number, job.process, level, job.priority, job.ground, task.type, str(task.why), technique,
             job.requested, job.started, finished, job.preemptions, work, before, after, changed, change,
             outcome, tried, waited,
         ))  # fmt: skip

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.task import TYPES
+from learnsim.learning.tasks import TYPES
 from learnsim.results.recorder import LEVELS, Recorder
 from learnsim.results.tally import ERROR, NO_INPUT, NO_OUTPUT, SCORED, USES, Tally
 from learnsim.scheduling.job import REASONS

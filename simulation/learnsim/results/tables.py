@@ -37,9 +37,6 @@ COLUMNS = {
 }
 """`uses` is there only on request."""
 
-BIAS, CONTEXT_NEURON, HIDDEN = "(bias)", "(context neuron)", "(hidden {})"
-"""In `dendrites`, the units that are no column of the data. Hidden neurons count from 1."""
-
 
 def _types(column: str) -> tuple[Any, str]:
     """In pandas and in DuckDB."""

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.layout import Layout
-from learnsim.learning.network import Network
-from learnsim.learning.scaling import CODE, COLUMN
+from learnsim.learning.model import Model
+from learnsim.learning.neural.names import CONTEXT_NEURON
+from learnsim.learning.records.columns import Columns
 from learnsim.results import tally
 from learnsim.results.intervals import coverage
 from learnsim.results.log import Log
 from learnsim.results.recorder import Recorder
 from learnsim.results.summary import ratio, totals_by
-from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN, Parts, frame_of
+from learnsim.results.tables import Parts, frame_of
 from learnsim.scenario.spec import ProcessSpec
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND
 from learnsim.world.recorded import are_tied
@@ -32,9 +32,8 @@ class Final(NamedTuple):
     """A process at the end of a run."""
 
     spec: ProcessSpec
-    layout: Layout
-    network: Network
-    work: float
+    columns: Columns
+    model: Model
     staleness: float | None
 
 
@@ -75,44 +74,25 @@ def _mean(total: Doubles, count: Doubles) -> Doubles:
     return total / np.where(count > 0, count, np.nan)
 
 
-def _slot_names(layout: Layout, network: Network) -> list[str]:
-    def name(column: int, code: int) -> str:
-        if column == layout.width:
-            return CONTEXT_NEURON
-        own = layout.columns[column]
-        return f"{own.name}={own.classes[code]}" if own.classes and code < len(own.classes) else own.name
-
-    return [name(int(column), int(code)) for column, code in network.slots[:, [COLUMN, CODE]]]
-
-
 def _processes(recorder: Recorder, finals: Sequence[Final]) -> Frames:
     totals = totals_by(recorder.tallies, "process", (final.spec.name for final in finals))
     rows = []
-    for spec, layout, network, work, staleness in finals:
-        own = totals[spec.name]
+    for spec, columns, model, staleness in finals:
+        own, work = totals[spec.name], recorder.process_work[spec.name]
         errors = (ratio(own[column], own[tally.SCORED]) for column in (tally.ERROR, tally.RAW_ERROR))
         replay = recorder.scenario.sources[spec.source].replay
         tied = replay and are_tied(replay.table.times[replay.rows])
         repeated = None if tied else ratio(own[tally.REPEAT_ERROR], own[tally.REPEATED])
-        wired = sorted({*range(len(layout.inputs)), *network.input_columns} - {layout.width})
-        inputs = [layout.columns[at].name for at in wired] + [CONTEXT_NEURON] * (network.context is not None)
+        wired = sorted({*range(len(columns.inputs)), *model.input_columns} - {columns.width})
+        inputs = [columns.all[at].name for at in wired] + [CONTEXT_NEURON] * (model.context is not None)
         served = own[tally.USES], *errors, repeated, staleness
         counts = own[[tally.SCORED, tally.NO_INPUT, tally.NO_OUTPUT]]
-        rows.append((spec.name, *served, work, inputs, *network.size, spec.level, spec.source, *counts))
+        rows.append((spec.name, *served, work, inputs, *model.size, spec.level, spec.source, *counts))
     yield _from_rows("processes", rows)
 
 
 def _dendrites(finals: Sequence[Final]) -> Frames:
-    blocks = []
-    for spec, layout, network, _, _ in finals:
-        graph, slots = network.graph, _slot_names(layout, network)
-        hidden = [HIDDEN.format(number + 1) for number in range(graph.hidden)]
-        units = np.array([BIAS, *slots[: graph.inputs], *hidden, *slots[graph.inputs :]], object)
-        shown = slice(0 if spec.learning.adapted else None)  # an adapted model has no edge list
-        blocks.append(
-            (spec.name, units[graph.sources[shown]], units[graph.targets[shown]], network.weights[shown])
-        )
-    yield _from_blocks("dendrites", blocks)
+    yield _from_blocks("dendrites", [(own.spec.name, *own.model.wiring(own.columns)) for own in finals])
 
 
 def _summed(tallies: Sequence[tally.Tally]) -> Doubles:

@@ -4,7 +4,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.jit.decorators import lean_kernel, pinned
-from learnsim.learning import layout
+from learnsim.learning.records import columns as marked
 
 INTERVAL, USES, SCORED, ERROR, MISMATCHES, RAW_ERROR, REPEATED, REPEAT_ERROR, NO_INPUT, NO_OUTPUT = range(10)
 
@@ -25,7 +25,7 @@ def _add_up(
     uses, taken = len(marks) // len(intervals), 0
     for pursuit in range(len(intervals)):
         for row in range(pursuit * uses, (pursuit + 1) * uses):
-            error, no_input, no_output = marks[row, layout.ERROR], False, False
+            error, no_input, no_output = marks[row, marked.ERROR], False, False
             for column in range(inputs):
                 no_input |= np.isnan(sheet[row, column])
             for column in range(first_output, sheet.shape[1]):
@@ -33,13 +33,13 @@ def _add_up(
             totals[NO_INPUT] += no_input
             totals[NO_OUTPUT] += no_output
             totals[MISMATCHES] += error > tolerance
-            if marks[row, layout.SCORED] and not np.isnan(error):
+            if marks[row, marked.SCORED] and not np.isnan(error):
                 totals[SCORED] += 1
                 totals[ERROR] += error
-                totals[RAW_ERROR] += marks[row, layout.RAW_ERROR]
-                if not np.isnan(marks[row, layout.LAST_VALUE_ERROR]):
+                totals[RAW_ERROR] += marks[row, marked.RAW_ERROR]
+                if not np.isnan(marks[row, marked.LAST_VALUE_ERROR]):
                     totals[REPEATED] += 1
-                    totals[REPEAT_ERROR] += marks[row, layout.LAST_VALUE_ERROR]
+                    totals[REPEAT_ERROR] += marks[row, marked.LAST_VALUE_ERROR]
         totals[INTERVAL] = intervals[pursuit]
         totals[USES] += uses
         if pursuit + 1 == len(intervals) or intervals[pursuit + 1] != intervals[pursuit]:
@@ -52,16 +52,18 @@ def _add_up(
 class Tally:
     """Uses are added strictly in order, so no total depends on the intervals or on when it is read."""
 
-    def __init__(self, process: str, goal: str, level: int, columns: layout.Layout, tolerance: float) -> None:
+    def __init__(
+        self, process: str, goal: str, level: int, columns: marked.Columns, tolerance: float
+    ) -> None:
         self.process, self.goal, self.level = process, goal, level
-        self.layout, self._tolerance = columns, tolerance
+        self.columns, self._tolerance = columns, tolerance
         self.totals = np.zeros(NO_OUTPUT + 1)
         self._snapshots = [np.empty((0, MISMATCHES + 1))]
 
     def add(self, intervals: Doubles, sheet: Doubles, marks: Doubles) -> None:
         """`intervals` has the reporting interval of each pursuit."""
         snapshots = np.empty((len(intervals), len(self.totals)))
-        inputs, first_output = len(self.layout.inputs), self.layout.first_output
+        inputs, first_output = len(self.columns.inputs), self.columns.first_output
         taken = _add_up(
             self.totals, intervals, sheet, marks, inputs, first_output, self._tolerance, snapshots
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from learnsim.learning.settings import NETWORKS
-from learnsim.learning.task import TECHNIQUES
+from learnsim.learning.tasks import TECHNIQUES
 from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.scenario.document.files import STUDY
 from learnsim.scenario.document.overrides import Document, named_tables
@@ -73,7 +73,7 @@ def _check_network(process: ProcessSettings, key: Key, faults: Faults) -> None:
         faults.validate(model, process.options, (*key, "options"))
     if process.hidden and process.network not in ("mlp", "cascade"):
         faults.add((*key, "hidden"), f"network {process.network!r} has no hidden layers to set")
-    if process.max_neurons and process.adapted:
+    if process.max_neurons and not process.can.widen:
         faults.add((*key, "max_neurons"), f"network {process.network!r} does not widen")
 
 

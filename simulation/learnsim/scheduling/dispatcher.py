@@ -49,7 +49,7 @@ class Dispatcher:
         self.running: dict[Job, None] = {}
         self.jobs = self.waiting = 0
         """How many there have been; and how many wait now, the preempted ones too."""
-        self._queues = {FOREGROUND: Queue(), BACKGROUND: Queue()}
+        self._queues = {FOREGROUND: Queue[Job](), BACKGROUND: Queue[Job]()}
         self._to_review: dict[str, None] = {}
         self._deadlines: list[tuple[float, int, Job]] = []
         self._due: dict[Job, float] = {}
@@ -107,9 +107,9 @@ class Dispatcher:
 
     def _next(self, now: float) -> Job | None:
         """The job to run next, with a learner made free for it if need be."""
-        urgent = self._queues[FOREGROUND].best()
+        urgent = self._queues[FOREGROUND].first()
         if len(self.running) < self.learners:
-            other = self._queues[BACKGROUND].best()
+            other = self._queues[BACKGROUND].first()
             return min(urgent, other, key=_RANK) if urgent and other else urgent or other
         if urgent and self._preempt:
             victim = max(self.running, key=_RANK)
@@ -141,14 +141,14 @@ class Dispatcher:
             self._close_stretch(job, now)
             job.reason = reason
         if reason == "no_capacity":
-            self._queues[job.ground].add(job)
+            self._queues[job.ground].put(job, job.rank)
             if job.ground == BACKGROUND and not (job.promoted or job.idle_only or job in self._due):
                 self._due[job] = due = job.since + self._host.patience(job) - job.capacity_wait
                 heappush(self._deadlines, (due, job.number, job))
 
     def _leave_waiting(self, job: Job, now: float) -> None:
         self._close_stretch(job, now)
-        job.reason = job.entry = None
+        job.reason = None
         self.waiting -= 1
 
     def _close_stretch(self, job: Job, now: float) -> None:
@@ -156,6 +156,7 @@ class Dispatcher:
             self._host.waited(job, now)
         if job.reason == "no_capacity":
             job.capacity_wait += now - job.since
+            self._queues[job.ground].discard(job)
             self._due.pop(job, None)
         job.since = now
 
@@ -166,4 +167,4 @@ class Dispatcher:
             if self._due.get(job) == due:
                 del self._due[job]
                 job.promoted = not job.idle_only
-                self._queues[BACKGROUND].add(job)
+                self._queues[BACKGROUND].put(job, job.rank)

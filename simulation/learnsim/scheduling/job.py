@@ -1,5 +1,6 @@
 """One piece of learning on one process, as the dispatcher sees it."""
 
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 FOREGROUND, BACKGROUND = "foreground", "background"
@@ -41,9 +42,9 @@ class Hold(NamedTuple):
 
 class Job:
     __slots__ = (
+        "_view",
         "capacity_wait",
         "duration",
-        "entry",
         "ground",
         "idle_only",
         "level",
@@ -75,8 +76,13 @@ class Job:
         self.capacity_wait = 0.0
         self.promoted = False
         """A background job that has run out of patience."""
-        self.entry: Any = None
-        """Its place in the queue."""
+        self._view: JobView | None = None
+
+    @property
+    def view(self) -> "JobView":
+        if self._view is None:
+            self._view = JobView(self)
+        return self._view
 
     def merge(self, request: Request) -> None:
         """Take a new request in, keeping the age and the higher importance."""
@@ -92,3 +98,21 @@ class Job:
     def may_preempt(self, other: "Job") -> bool:
         """Foreground displaces background, and what ranks as foreground but is a whole level less urgent."""
         return self.ground == FOREGROUND and (other.rank[0] > 0 or other.priority >= self.priority + 1)
+
+
+def read_only(path: str) -> Any:
+    return property(attrgetter(path))
+
+
+class JobView:
+    """A job as a policy sees it. `Job` says what each name means."""
+
+    __slots__ = ("_job",)
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    number, process, task = map(read_only, ("_job.number", "_job.process", "_job.task"))
+    level, priority, ground = map(read_only, ("_job.level", "_job.priority", "_job.ground"))
+    idle_only, reason, preemptions = map(read_only, ("_job.idle_only", "_job.reason", "_job.preemptions"))
+    requested, started, duration = map(read_only, ("_job.requested", "_job.started", "_job.duration"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from learnsim.scheduling.job import Hold, Job, Request
+from learnsim.scheduling.job import Hold, JobView, Request
 from learnsim.scheduling.views import Ended, EntityView, ProcessView, Truths
 
 Requests = Iterable[Request]
@@ -46,20 +46,20 @@ class Policy:
     def on_window(self) -> Requests:
         return ()
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         return ()
 
     def on_idle(self) -> Requests:
         """A learner is free and no job is ready. Called again at once for as long as it requests."""
         return ()
 
-    def hold(self, job: Job, process: ProcessView) -> Hold | None:
+    def hold(self, job: JobView, process: ProcessView) -> Hold | None:
         """Why a job should wait. Asked again whenever something happens to its process."""
         return None
 
-    def on_held(self, process: ProcessView, job: Job) -> None:
+    def on_held(self, process: ProcessView, job: JobView) -> None:
         """A job that was new or ready is now held."""
 
-    def task(self, job: Job, process: ProcessView) -> Any:
+    def task(self, job: JobView, process: ProcessView) -> Any:
         """What a job that starts now is to do."""
         return job.task

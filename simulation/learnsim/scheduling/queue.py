@@ -1,37 +1,42 @@
-"""The jobs that wait only for a learner, best first."""
+"""A priority queue whose items can be ranked anew or taken out."""
 
+from collections.abc import Hashable
 from heapq import heapify, heappop, heappush
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from learnsim.scheduling.job import Job
+T = TypeVar("T", bound=Hashable)
 
 
-class Queue:
-    """A heap whose entries are left behind when a job is held or ranked anew, and skipped at the top."""
+class Queue(Generic[T]):
+    """A heap in which an outdated entry is left behind, and skipped once it comes to the top."""
 
     def __init__(self) -> None:
-        self._heap: list[tuple[Any, ...]] = []
-        self._entries = 0
-        self._tidy_at = 64
+        self._heap: list[tuple[Any, int, T]] = []
+        self._entries: dict[T, tuple[Any, int, T]] = {}
+        self._count = 0
 
-    def add(self, job: Job) -> None:
-        rank = job.rank
-        if job.entry is None or job.entry[0] != rank:
-            self._entries += 1
-            job.entry = rank, self._entries, job
-            heappush(self._heap, job.entry)
-            if len(self._heap) > self._tidy_at:
-                self._heap = [entry for entry in self._heap if entry[2].entry is entry]
+    def __contains__(self, item: T) -> bool:
+        return item in self._entries
+
+    def put(self, item: T, rank: Any) -> None:
+        """Lower goes first."""
+        if (entry := self._entries.get(item)) is None or entry[0] != rank:
+            self._count += 1
+            self._entries[item] = entry = rank, self._count, item
+            heappush(self._heap, entry)
+            if len(self._heap) > 64 + 2 * len(self._entries):
+                self._heap = list(self._entries.values())
                 heapify(self._heap)
-                self._tidy_at = 64 + 2 * len(self._heap)
 
-    def best(self) -> Job | None:
+    def discard(self, item: T) -> Any:
+        """Returns the rank that it had, if any."""
+        entry = self._entries.pop(item, None)
+        return entry and entry[0]
+
+    def first(self) -> T | None:
         heap = self._heap
         while heap:
-            job: Job = heap[0][2]
-            if job.entry is heap[0]:
-                if job.reason == "no_capacity":
-                    return job
-                job.entry = None
+            if self._entries.get(item := heap[0][2]) is heap[0]:
+                return item
             heappop(heap)
         return None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from learnsim.scheduling.job import Job
+from learnsim.scheduling.job import JobView
 
 
 class ProcessView(Protocol):
@@ -19,7 +19,7 @@ class ProcessView(Protocol):
 
     @property
     def settings(self) -> Any:
-        """Its `tolerance`, `certainty`, `warmup`, `memory`, `cost` and so on."""
+        """Its `tolerance`, `warmup`, `memory`, `cost` and so on; and in `can`, what its model can do."""
 
     @property
     def links(self) -> tuple[str, ...]:
@@ -69,11 +69,11 @@ class ProcessView(Protocol):
         """The mean time so far from the end of a pursuit to the start of the next."""
 
     @property
-    def waiting(self) -> Mapping[str, Job]:
+    def waiting(self) -> Mapping[str, JobView]:
         """Its jobs that have not started, by ground."""
 
     @property
-    def started(self) -> Mapping[str, Job]:
+    def started(self) -> Mapping[str, JobView]:
         """Those that run or were preempted, by ground."""
 
 
@@ -95,6 +95,9 @@ class EntityView(Protocol):
     @property
     def rng(self) -> np.random.Generator:
         """The policy's own random stream."""
+
+    def retraining_charge(self, process: str, epochs: int, arithmetic: float) -> float:
+        """The work that a retraining would be charged, with the process's `cost` and any stated time."""
 
     def look_again(self, process: str) -> None:
         """Have `hold` asked again about a process's waiting jobs."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
+from learnsim.entity.model import Entity
 from learnsim.entity.simulate import simulate
 from learnsim.policies.settings import POLICIES
 from learnsim.results.run import Run
@@ -17,7 +19,11 @@ def check_policy(kind: str, **settings: Any) -> None:
     """Run the policy of that registered name in small, awkward worlds, and raise at its first breach.
 
     It must return only sound requests, let time go on, learn something, repeat itself for a seed, start
-    each run afresh, and offer for tuning only values that it accepts. `settings` are keys of `[policy]`.
+    each run afresh, go on alike in a copy of the entity, and offer for tuning only values that it accepts.
+    `settings` are keys of `[policy]`.
+
+    Examples:
+        >>> check_policy("periodic", every=50)
     """
     table = settings | {"kind": kind}
     for name in WORLDS:
@@ -28,6 +34,7 @@ def check_policy(kind: str, **settings: Any) -> None:
     with _noted(f"The policy {kind!r} failed with a plain world."):
         _repeats_itself(plain)
         _learns(plain)
+        _can_be_copied(plain)
     with _noted(f"The policy {kind!r} refuses one of its own choices()."):
         for key, values in plain.policy.choices().items():
             for value in values:
@@ -63,6 +70,16 @@ def _repeats_itself(scenario: Scenario) -> None:
     require(
         _same(first, simulate(scenario, policy=policy)),
         "a second run with the same policy object differs: set up all state in on_start",
+    )
+
+
+def _can_be_copied(scenario: Scenario) -> None:
+    entity = Entity(scenario)
+    entity.advance(scenario.duration / 2)
+    copied = deepcopy(entity).result()
+    require(
+        _same(copied, entity.result()),
+        "a copy of the running entity ends otherwise: keep state in attributes, not in closures or globals",
     )
 
 

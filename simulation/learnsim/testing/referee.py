@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from learnsim.learning.task import TECHNIQUES, TYPES, Task
+from learnsim.learning.tasks import TECHNIQUES, TYPES, Task
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND, Hold, Request
 from learnsim.scheduling.policy import Policy
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import learnsim
+from learnsim.learning.why import Why
 from learnsim.scheduling.job import REASONS
 from learnsim_analysis.explain import explain
-from learnsim_analysis.explain.causes import causes
 from learnsim_analysis.explain.jobs import explain_job
 from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import Times, because
@@ -56,7 +56,9 @@ def test_a_job_that_changed_nothing_claims_nothing(changes, ending):
 
 def test_every_cause_and_reason_of_the_scheme_has_words_of_its_own():
     runs = [crowded(), *map(learnsim.simulate, ("xor", "unseen-context", "forgotten-skill"))]
-    sentences = {sentence for run in runs for why in run.jobs["why"].unique() for sentence in causes(why)}
+    sentences = {
+        sentence for run in runs for why in run.jobs["why"].unique() for sentence in Why.of(why).sentences()
+    }
     assert len(sentences) > 20
     assert not [sentence for sentence in sentences if sentence.startswith("The policy's reason")]
     assert not [reason for reason in REASONS if reason in because(reason)]
@@ -65,7 +67,7 @@ def test_every_cause_and_reason_of_the_scheme_has_words_of_its_own():
 def test_another_policy_is_quoted():
     run = learnsim.simulate(small({"policy": {"kind": "periodic", "every": 100}}))
     assert "The policy's reason: periodic." in " ".join(explain(run))
-    assert causes("{0}: {x}") == ("The policy's reason: {0}: {x}.",)
+    assert Why.of("{0}: {x}").sentences() == ["The policy's reason: {0}: {x}."]
 
 
 @settings(max_examples=15)

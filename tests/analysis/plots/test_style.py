@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from matplotlib.cbook import is_math_text
 from matplotlib.colors import to_rgb
 
-from learnsim.learning.task import TYPES
+from learnsim.learning.tasks import TYPES
 from learnsim.scheduling.job import REASONS
 from learnsim_analysis.plots import style
 

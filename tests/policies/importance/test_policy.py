@@ -126,7 +126,7 @@ def test_triggers_raise_the_type_by_one_rung_however_many_hold():
     desk = Desk()
     desk.notes.triggers = Triggers(("surge", "popular", "rising"), -1)
     front, back = desk.mismatch(3)
-    assert front.task.why == "level 3 foreground: learn; surge and popular and rising: historical_learn"
+    assert str(front.task.why) == "level 3 foreground: learn; surge and popular and rising: historical_learn"
     assert (front.priority, front.level) == (2, 3)
     assert desk.plan(back) == [WIDEN, "historical_learn"]
     assert desk.mismatch(5)[0].task.type == "historical_learn"
@@ -136,7 +136,7 @@ def test_the_walk_changes_the_type_and_says_why():
     desk = Desk(history=True)
     desk.policy.on_truths(desk.process, Truths(1, 100, 0, None, "historical_adjust"))
     desk.policy.on_truths(desk.process, Truths(1, 100, 50, None, "adjust"))
-    why = desk.mismatch(1)[0].task.why
+    why = str(desk.mismatch(1)[0].task.why)
     assert why == "level 1 foreground: adjust; above average: historical_adjust"
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from learnsim import InputError, load, simulate
-from learnsim.learning.task import GRADIENT_RULES, LADDER, PROPORTIONAL
+from learnsim.learning.tasks import GRADIENT_RULES, LADDER, PROPORTIONAL
 from learnsim.scheduling.job import REASONS
 
 MECHANISMS = "corrected-mistake hidden-cause unseen-context xor surge forgotten-skill linked overload forager"

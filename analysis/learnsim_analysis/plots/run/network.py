@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from pandas import DataFrame
 
 from learnsim.errors import InputError
+from learnsim.learning.neural.names import BIAS, CONTEXT_NEURON, HIDDEN
 from learnsim.results.run import Run
-from learnsim.results.tables import BIAS, CONTEXT_NEURON, HIDDEN
 from learnsim_analysis.plots.run.parts import panel
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label, labels

@@ -17,7 +17,7 @@ from learnsim.scenario.scenario import Scenario
 REGISTRIES = (
     "learnsim.policies.settings:POLICIES",
     "learnsim.world.source:SOURCES",
-    "learnsim.learning.task:TECHNIQUES",
+    "learnsim.learning.tasks:TECHNIQUES",
     "learnsim.learning.settings:NETWORKS",
 )
 PLUGIN = "learnsim_plugin_"

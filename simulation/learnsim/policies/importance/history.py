@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import sqrt
 
+from learnsim.learning.why import Reason
+
 RECENT = 64
 """The recent average forgets over about this many uses."""
 
@@ -59,15 +61,15 @@ class History:
             return "short runs"
         return None
 
-    def walk(self, type: str, ladder: Sequence[str], shortest_run: float) -> tuple[str, list[str]]:
-        """The type to apply, from `type` up; and each step taken, as "cause: where it led"."""
-        steps: list[str] = []
+    def walk(self, type: str, ladder: Sequence[str], shortest_run: float) -> tuple[str, list[Reason]]:
+        """The type to apply, from `type` up; and each step taken."""
+        steps: list[Reason] = []
         for rung in range(ladder.index(type), len(ladder)):
             objection = self.objection(ladder[rung], shortest_run)
             if objection is None:
-                untried = [] if ladder[rung] in self.types else [f"untried: {ladder[rung]}"]
+                untried = [] if ladder[rung] in self.types else [Reason(("untried",), ladder[rung])]
                 return ladder[rung], steps + untried
-            steps.append(f"{objection}: {ladder[rung + 1] if rung + 1 < len(ladder) else 'past the top'}")
+            steps.append(Reason((objection,), ladder[rung + 1] if rung + 1 < len(ladder) else "past the top"))
         served = [other for other in ladder if other in self.types]
         calmest = min(served, key=lambda other: self.types[other].average, default=type)
-        return calmest, [*steps, f"unstable: {calmest}"]
+        return calmest, [*steps, Reason(("unstable",), calmest)]

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from learnsim.errors import nearest
-from learnsim.learning.task import GRADIENT_RULES, LADDER, PROPORTIONAL
+from learnsim.learning.tasks import GRADIENT_RULES, LADDER, PROPORTIONAL
 
 WIDEN = "incremental_adjust"
 

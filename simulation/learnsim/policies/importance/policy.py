@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from learnsim.learning.task import LADDER, Task
+from learnsim.learning.tasks import LADDER, Task
+from learnsim.learning.why import Reason, Why
 from learnsim.policies.importance.agenda import Agenda
 from learnsim.policies.importance.history import History
 from learnsim.policies.importance.levels import FOREGROUNDS, PLANS, WIDEN, Step, plan_of, techniques_for
 from learnsim.policies.importance.postponement import Backoff, Links, not_rested, too_few_records, unneeded
 from learnsim.policies.importance.settings import ImportanceSettings, LevelSettings
 from learnsim.policies.importance.utilisation import Triggers, Utilisation
-from learnsim.scheduling.job import BACKGROUND, FOREGROUND, Hold, Job, Request
+from learnsim.scheduling.job import BACKGROUND, FOREGROUND, Hold, JobView, Request
 from learnsim.scheduling.policy import Policy, Requests
 from learnsim.scheduling.views import Ended, ProcessView, Truths
 
@@ -44,7 +45,7 @@ class Importance(Policy):
         }
         widening = settings.widening and not settings.retrain_only
         self.notes = {
-            name: Notes(Agenda(plans, widening and not process.settings.adapted))
+            name: Notes(Agenda(plans, widening and process.settings.can.widen))
             for name, process in self.entity.processes.items()
         }
         self._links = Links(self.entity, settings)
@@ -67,7 +68,7 @@ class Importance(Policy):
             notes.agenda.alternation = True
         return self._ask(process, level) if kind in ("break", "alternation") else ()
 
-    def on_job_end(self, process: ProcessView, job: Job, ended: Ended) -> Requests:
+    def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         notes, type = self.notes[process.name], job.task.type
         notes.backoff.note(type, ended.outcome, process)
         if ended.outcome != "superseded":
@@ -89,7 +90,7 @@ class Importance(Policy):
         notes = self.notes[process.name]
         if process.switched:  # choosing the context's value may be all that is needed, so no plan yet
             notes.agenda.end()
-            task = self._task(level, "adjust", "context switch: adjust")
+            task = self._task(level, "adjust", Why().then("context switch", "adjust"))
             return [
                 Request(process.name, None, level, level),
                 Request(process.name, task, level, level, FOREGROUND),
@@ -115,7 +116,7 @@ class Importance(Policy):
         agenda, step, level = notes.agenda, notes.agenda.step, notes.agenda.level
         if step is None:
             return []
-        type, why = step.type, f"{step.cause or f'level {level} plan'}: {step.type}"
+        type, why = step.type, Why().then(step.cause or f"level {level} plan", step.type)
         if step.main and not step.cause:
             ladder = LADDER if agenda.widening else _WITHOUT_WIDENING
             type, why = self._raised(type, ladder, notes, f"level {level} plan")
@@ -133,21 +134,21 @@ class Importance(Policy):
             )
         ]
 
-    def _raised(self, type: str, ladder: tuple[str, ...], notes: Notes, entry: str) -> tuple[str, str]:
+    def _raised(self, type: str, ladder: tuple[str, ...], notes: Notes, entry: str) -> tuple[str, Why]:
         """The table's type after the triggers and the walk; and why it is that."""
-        why = [f"{entry}: {type}"]
+        why = [Reason((entry,), type)]
         if notes.triggers.names and type != ladder[-1]:
             type = ladder[ladder.index(type) + 1]
-            why.append(f"{' and '.join(notes.triggers.names)}: {type}")
+            why.append(Reason(notes.triggers.names, type))
         if self.settings.history:
             type, steps = notes.history.walk(type, ladder, self.settings.a * notes.utilisation.average)
             why += steps
-        return type, "; ".join(why)
+        return type, Why(why)
 
-    def _task(self, level: int, type: str, why: str) -> Task:
+    def _task(self, level: int, type: str, why: Why) -> Task:
         settings = self.settings
         if settings.retrain_only:
-            why += "; retrain only: historical_learn"
+            why = why.then("retrain only", "historical_learn")
             return Task("historical_learn", (settings.rule,), why, settings.epochs, settings.decay, True)
         techniques, if_cut = (techniques_for(level, kind, settings.techniques) for kind in (type, "adjust"))
         return Task(type, techniques, why, settings.epochs, settings.decay, False, if_cut)
@@ -178,13 +179,13 @@ class Importance(Policy):
 
     # Postponement
 
-    def task(self, job: Job, process: ProcessView) -> Task:
+    def task(self, job: JobView, process: ProcessView) -> Task:
         task: Task = job.task
         if self._seldom_used(process) and job.ground == FOREGROUND and job.level > 1:
             return task.cut("unneeded")
         return task
 
-    def hold(self, job: Job, process: ProcessView) -> Hold | None:
+    def hold(self, job: JobView, process: ProcessView) -> Hold | None:
         settings = self.settings
         if not settings.postponement or process.switched:
             return None
@@ -199,7 +200,7 @@ class Importance(Policy):
             or self.notes[process.name].backoff.hold(type, process)
         )
 
-    def on_held(self, process: ProcessView, job: Job) -> None:
+    def on_held(self, process: ProcessView, job: JobView) -> None:
         self._links.review(process)
 
     def _seldom_used(self, process: ProcessView) -> bool:

@@ -2,7 +2,7 @@
 
 from learnsim.policies.importance.levels import WIDEN
 from learnsim.policies.importance.settings import ImportanceSettings
-from learnsim.scheduling.job import BACKGROUND, Hold, Job
+from learnsim.scheduling.job import BACKGROUND, Hold, JobView
 from learnsim.scheduling.views import EntityView, ProcessView
 
 _TOO_FEW, _UNNEEDED, _LINKED, _BACKING_OFF = map(
@@ -40,7 +40,7 @@ def too_few_records(type: str, process: ProcessView, settings: ImportanceSetting
     return None
 
 
-def not_rested(job: Job, process: ProcessView, settings: ImportanceSettings, now: float) -> Hold | None:
+def not_rested(job: JobView, process: ProcessView, settings: ImportanceSettings, now: float) -> Hold | None:
     if job.ground != BACKGROUND or not settings.rest:
         return None
     if process.in_use:
@@ -49,7 +49,7 @@ def not_rested(job: Job, process: ProcessView, settings: ImportanceSettings, now
     return Hold("not_rested", rested) if now < rested else None
 
 
-def unneeded(job: Job, seldom_used: bool) -> Hold | None:
+def unneeded(job: JobView, seldom_used: bool) -> Hold | None:
     return _UNNEEDED if seldom_used and job.ground == BACKGROUND and job.level > 1 else None
 
 
@@ -61,7 +61,7 @@ class Links:
         self._noted: dict[tuple[str, str], tuple[float, float]] = {}
         """For each process that is held and the one that it waits for: their errors when that was decided."""
 
-    def linked_error(self, job: Job, process: ProcessView) -> Hold | None:
+    def linked_error(self, job: JobView, process: ProcessView) -> Hold | None:
         for name in process.links:
             other, pair = self._entity.processes[name], (process.name, name)
             errors = process.average_error, other.average_error

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
 
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.task import FILTERS, GRADIENT_RULES
+from learnsim.learning.tasks import FILTERS, GRADIENT_RULES
 from learnsim.policies.importance.levels import parse_step
 from learnsim.policies.rival import TechniqueName
 from learnsim.policies.settings import PolicySettings, Workload

@@ -1,0 +1,1 @@
+"""Change detection: breaks, switches, and the episodes that they set aside."""

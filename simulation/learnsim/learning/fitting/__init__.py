@@ -1,0 +1,1 @@
+"""Training a network's weights on a batch of records."""

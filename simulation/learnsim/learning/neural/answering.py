@@ -1,0 +1,129 @@
+"""From a network's output neurons to answers and to errors."""
+
+import numpy as np
+
+from learnsim.arrays import Doubles, Floats, Indices
+from learnsim.jit.decorators import inlined, lean_kernel, pinned
+from learnsim.learning.neural.scaling import CENTRE, CODE, COLUMN, GAIN, SHARE, TRUST, scale_tile
+from learnsim.learning.records.columns import ANSWERS, BASELINE, LAST_KNOWN, PROPOSED, SCORED
+from learnsim.learning.records.moments import ANCHOR, LAST
+from learnsim.learning.records.scoring import block
+from learnsim.learning.records.trust import blend
+from learnsim.networks.core.graph import Graph
+from learnsim.networks.core.passes import forward, target_row, units
+from learnsim.networks.core.simd import Lanes, if_above, like, load, magnitude, store, wide
+from learnsim.networks.core.tiles import TILE
+
+
+@inlined
+def winner(codes: Indices, output: int, rows: Floats, first: int) -> tuple[Lanes, int]:
+    """The class with the highest score, of the output whose neurons begin at `output`; and where they end.
+
+    `codes` has the CODE of each output slot, and the scores stand in `rows` from `first` on.
+    """
+    top, code, rest, end = like(wide(), -np.inf), wide(), like(wide(), 1.0), output
+    while end < len(codes) and (end == output or codes[end] > 1):
+        score = load(wide(), rows, first + end)
+        code = if_above(score, top, codes[end], code)
+        top = if_above(score, top, score, top)
+        rest = rest - score
+        end += 1
+    return if_above(top, rest, code, 0.0), end
+
+
+@inlined
+def tile_errors(graph: Graph, codes: Indices, tiles: Floats, tile: int, values: Floats) -> Lanes:
+    """The error on each record of a tile that has just passed forward."""
+    answers, targets = units(graph) - graph.outputs, target_row(graph, tile)
+    errors, output, columns = wide(), 0, 0
+    while output < graph.outputs:
+        if codes[output] < 0:
+            miss = load(errors, values, answers + output) - load(errors, tiles, targets + output)
+            errors = errors + magnitude(miss)
+            output += 1
+        else:
+            truth = winner(codes, output, tiles, targets)[0]
+            answer, output = winner(codes, output, values, answers)
+            errors = errors + if_above(magnitude(answer - truth), 0.5, 1.0, 0.0)
+        columns += 1
+    return errors * (1 / columns)
+
+
+@inlined
+def propose_tile(codes: Indices, scores: Floats, first: int, count: int, marks: Doubles) -> None:
+    """Mark what the network says of `count` uses from `first` on: a class, or a number in spreads.
+
+    `scores` has a row for each output neuron.
+    """
+    output, column = 0, block(marks, PROPOSED)
+    while output < len(codes):
+        end = output + 1
+        if codes[output] >= 0:
+            code, end = winner(codes, output, scores, 0)
+            store(scores, output, code)
+        for lane in range(count):
+            marks[first + lane, column] = scores[output, lane]
+        output, column = end, column + 1
+
+
+@lean_kernel
+def fill_anchors(slots: Doubles, moments: Doubles, sheet: Doubles, start: int, end: int) -> None:
+    """The last known truth stands in for a nearest lag that is missing. `slots` are the outputs'."""
+    for output in range(int(slots[0, COLUMN]), int(slots[-1, COLUMN]) + 1):
+        anchor = int(moments[output, ANCHOR])
+        for row in range(start, end if anchor >= 0 else start):
+            if np.isnan(sheet[row, anchor]):
+                sheet[row, anchor] = moments[output, LAST]
+
+
+@lean_kernel
+def serve(
+    slots: Doubles, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
+) -> None:
+    """Turn what was proposed into answers. `slots` are the outputs'. Before any truth there is no answer."""
+    first_output = int(slots[0, COLUMN])
+    for slot in range(len(slots)):
+        output, is_class = int(slots[slot, COLUMN]), slots[slot, CODE] >= 0
+        if slot and output == slots[slot - 1, COLUMN]:
+            continue
+        at, anchor, last = output - first_output, int(moments[output, ANCHOR]), moments[output, LAST]
+        centre, share, gain = slots[slot, CENTRE], slots[slot, SHARE], slots[slot, GAIN]
+        spread = 1 / gain if gain else 0.0
+        for row in range(start, end):
+            proposed = marks[row, block(marks, PROPOSED) + at]
+            if is_class:
+                baseline = sheet[row, anchor] if anchor >= 0 else np.nan
+            else:
+                baseline = centre + share * sheet[row, anchor] if share else centre
+                proposed = baseline + proposed * spread
+            served = np.nan if np.isnan(last) else blend(is_class, baseline, proposed, slots[slot, TRUST])
+            marks[row, SCORED] = scored and not np.isnan(last)
+            marks[row, ANSWERS + at], marks[row, block(marks, LAST_KNOWN) + at] = served, last
+            marks[row, block(marks, BASELINE) + at] = baseline
+            marks[row, block(marks, PROPOSED) + at] = proposed
+
+
+@pinned
+@lean_kernel
+def answer(
+    graph: Graph,
+    weights: Floats,
+    slots: Doubles,
+    codes: Indices,
+    values: Floats,
+    moments: Doubles,
+    sheet: Doubles,
+    marks: Doubles,
+    start: int,
+    end: int,
+    scored: bool,
+) -> None:
+    """Answer the rows from `start` up to `end`, reading only their signals."""
+    outputs = slots[graph.inputs :]
+    fill_anchors(outputs, moments, sheet, start, end)
+    for first in range(start, end, TILE):
+        count = min(TILE, end - first)
+        scale_tile(slots[: graph.inputs], graph.inputs, sheet, first, count, values[1:])
+        forward(wide(), graph, weights, values)
+        propose_tile(codes, values[units(graph) - graph.outputs :], first, count, marks)
+    serve(outputs, moments, sheet, marks, start, end, scored)

@@ -1,0 +1,1 @@
+"""Small updates of a network's weights, one after another."""

@@ -1,0 +1,1 @@
+"""What a process keeps of its uses: columns, running statistics and memory."""

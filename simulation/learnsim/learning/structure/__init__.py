@@ -1,0 +1,1 @@
+"""Changes of a network's structure: more inputs, more neurons, fewer dendrites."""
