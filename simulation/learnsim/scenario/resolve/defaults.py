@@ -27,9 +27,8 @@ NEEDS_DURATION = 'this key is needed, unless usage = "rows", a trace or at_end =
 
 
 def record(settings: RecordSettings, duration: float) -> FilledRecord:
-    return FilledRecord.model_validate(
-        vars(settings) | {"interval": settings.interval or duration / INTERVALS}
-    )
+    interval = settings.interval or duration / INTERVALS
+    return FilledRecord.model_validate(vars(settings) | {"interval": interval})
 
 
 def entity(

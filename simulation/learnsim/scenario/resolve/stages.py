@@ -115,12 +115,8 @@ def _processes(
         for member, replay in members[source].items():
             # Only a table's members differ in their columns, by the classes that each has.
             if replay or not shape:
-                offered = (
-                    replay.columns
-                    if replay
-                    else {c.name: c for c in sections.sources[source].layout().columns}
-                )
-                shape = _shape(wiring, wirings, offered)
+                columns = replay.columns.values() if replay else sections.sources[source].layout().columns
+                shape = _shape(wiring, wirings, {column.name: column for column in columns})
             own = member_name(name, member)
             yield ProcessSpec(
                 own,

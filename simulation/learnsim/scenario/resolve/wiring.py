@@ -70,20 +70,17 @@ def _offered(source: SourceSettings) -> Offered:
     if isinstance(source, TableSettings):
         return (), (), source.outputs
     layout = source.layout()
-    inputs, others, outputs = (
-        tuple(column.name for column in part) for part in (layout.inputs, layout.candidates, layout.outputs)
-    )
+    parts = layout.inputs, layout.candidates, layout.outputs
+    inputs, others, outputs = (tuple(column.name for column in part) for part in parts)
     return inputs, others, outputs
 
 
 def _link(name: str, answers: Answers) -> tuple[str, int] | None:
     """The process and the position of the output that an input such as "spot.y1" names."""
-    dot = name.find(".", 0, 201)
-    while dot >= 0:
+    for dot in (place for place, letter in enumerate(name[:201]) if letter == "."):
         process, output = name[:dot], name[dot + 1 :]
         if process in answers and output in answers[process][1]:
             return process, answers[process][1].index(output)
-        dot = name.find(".", dot + 1, 201)
     return None
 
 
