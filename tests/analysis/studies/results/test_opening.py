@@ -7,7 +7,7 @@ import pytest
 
 from learnsim_analysis.studies import compare, open_sweep, sweep
 
-FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "format-1" / "sweep"
+FORMAT_1 = Path(__file__).parents[3] / "fixtures" / "format-1" / "sweep"
 
 
 def stop_after(runs):

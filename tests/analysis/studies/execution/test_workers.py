@@ -15,7 +15,7 @@ import pytest
 import learnsim
 from learnsim.policies.settings import POLICIES
 from learnsim_analysis.studies import open_sweep, sweep
-from studies.tiny import untimed
+from tiny_studies import untimed
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 VARY = {"entity.speed": [1000, 100_000]}

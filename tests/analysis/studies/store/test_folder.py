@@ -14,7 +14,7 @@ from learnsim import InputError, simulate
 from learnsim_analysis.studies import open_sweep, sweep
 from learnsim_analysis.studies.spec.fingerprints import software
 from learnsim_analysis.studies.store import tables
-from studies.tiny import PLUGIN, ROWS, untimed
+from tiny_studies import PLUGIN, ROWS, untimed
 
 
 def run(speeds=(1e3, 1e5), replicates=2, **more):

@@ -6,7 +6,7 @@ import pytest
 from learnsim.policies.settings import POLICIES
 from learnsim.scenario.document import plugins
 from learnsim_analysis.cli import main
-from studies.tiny import write_files
+from tiny_studies import write_files
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pytest
 
 from learnsim import InputError
 from learnsim_analysis.studies import sweep
-from studies.tiny import PLUGIN
+from tiny_studies import PLUGIN
 
 AT_THE_TOP = PLUGIN + "from toolbox import RATE\n"
 DURING_A_RUN = PLUGIN.replace("super().on_start()", "super().on_start(); __import__('tool' + 'box')")
