@@ -89,7 +89,7 @@ class Knowledge:
         findings = episodes.follow(episodes.trial, self.model, rows) if episodes.trial else []
         if findings and findings[0].restored:
             self.model = findings[0].restored
-        if found != NOTHING:
+        if found != NOTHING and not (found == BREAK and episodes.trial):  # else the trial has seen it too
             findings += episodes.on_break(self.model) if found == BREAK else episodes.on_switch(self.model)
         return tuple(findings)
 

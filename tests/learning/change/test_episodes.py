@@ -77,3 +77,20 @@ def test_a_switch_back_is_an_alternation():
     pupil = Pupil(classes=("no", "yes"))
     pupil.serve(twins([0, 0, 1, 1, 0, 0]))
     assert pupil.found() == ["switch", "switch", "alternation"]
+
+
+def test_one_change_that_both_the_trial_and_the_errors_show_is_one_break():
+    """A batch can pass the end of a trial, so both may see the change in the same rows."""
+    pupil = Pupil().master(total)
+    while not pupil.found():
+        pupil.serve(pupil.rows(opposite, 1))
+    pupil.train()
+    pupil.serve(pupil.rows(opposite, 20))
+    pupil.train()
+    pupil.serve(pupil.rows(opposite, 60))
+    knowledge, rows = pupil.knowledge, pupil.rows(difference, 40)
+    rows[:8] = pupil.rows(opposite, 8)
+    marks = np.empty((len(rows), knowledge.columns.marks))
+    knowledge.model.answer(knowledge.moments, rows, marks, 0, len(rows), True)
+    findings = knowledge.receive(rows, marks, 0, len(rows), 0.0)[1]
+    assert [finding.kind for finding in findings] == ["break"]
