@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
+ERROR_UNITS = "An error is in standard deviations of the output, or for a class the share of wrong answers."
 _MOST_ROWS = 30
 
 

@@ -25,3 +25,9 @@ def test_each_shows_itself_and_keeps_names_as_text(kind, odd_scenario):
 def test_a_figure_shows_itself_without_pyplot(odd_scenario):
     shown = DisplayFormatter().format(plots.capacity(learnsim.simulate(odd_scenario)))[0]
     assert shown["image/png"]
+
+
+def test_cards_give_their_units(odd_scenario):
+    scenario = learnsim.load(odd_scenario, {"time_unit": "day"})
+    assert "Duration 400 days" in scenario._repr_html_()
+    assert "Waits are in days" in learnsim.simulate(scenario)._repr_html_()

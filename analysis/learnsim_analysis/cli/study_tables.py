@@ -10,7 +10,7 @@ from learnsim_analysis.studies.results.blocks import TOO_SHORT
 from learnsim_analysis.studies.results.comparison import Comparison
 from learnsim_analysis.studies.results.findings import extremes, lost, standings
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.design import described, named_run, shown
+from learnsim_analysis.studies.spec.design import described, named_run, shortened
 from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, listed, number
 
@@ -113,7 +113,7 @@ def _intervals(table: pd.DataFrame, form: str = "") -> "pd.Series[str]":
 def _table(title: str, labels: pd.DataFrame, figures: Mapping[str, "pd.Series[str]"]) -> str:
     """Labels to the left and figures to the right, never wrapped or cut to the terminal's width."""
     columns: list[Sequence[str]] = []
-    for name, cells in (*labels.head(MOST_ROWS).map(shown).items(), *figures.items()):
+    for name, cells in (*labels.head(MOST_ROWS).apply(shortened).items(), *figures.items()):
         texts = [printable(str(text)) for text in (name, *cells.head(MOST_ROWS))]
         pad = str.ljust if len(columns) < labels.shape[1] else str.rjust
         columns.append([pad(text, max(map(len, texts))) for text in texts])

@@ -55,6 +55,10 @@ def _short_exponent(text: str) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
+def time_axis(unit: str) -> str:
+    return "time" if unit == NO_UNIT else f"time ({unit}s)"
+
+
 def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 

@@ -8,7 +8,7 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learnsim.display import card
+from learnsim.display import ERROR_UNITS, card
 from learnsim.errors import InputError
 from learnsim.results.folder import system_errors, whole_folder
 from learnsim.results.json_files import write_json
@@ -39,7 +39,16 @@ class _Table:
 
 
 class Run:
-    """`info` is what `run.json` holds, and `summary` what `summary.json` does. Tables are DataFrames."""
+    """`info` is what `run.json` holds, and `summary` what `summary.json` does. Tables are DataFrames.
+
+    Examples:
+        >>> from learnsim import load, simulate
+        >>> run = simulate(load("xor", {"policy.kind": "periodic"}))
+        >>> set(run.jobs["type"])
+        {'historical_learn'}
+        >>> run.save("my-run").joinpath("jobs.parquet").exists()
+        True
+    """
 
     processes, usage, goals, capacity, jobs = _Table(), _Table(), _Table(), _Table(), _Table()
     stints, postponements, events, dendrites, uses = _Table(), _Table(), _Table(), _Table(), _Table()
@@ -63,6 +72,7 @@ class Run:
         return card(
             f"Run of {scenario['name']}",
             f"Policy {policy}, seed {scenario['seed']}. Tables: {', '.join(self.parts)}.",
+            f"{ERROR_UNITS} busy is a share of time. Waits are in {scenario['time_unit'] or 'time unit'}s.",
             summary=[{key: summary[key] for key in ("weighted_error", "uses", "work", "busy")}],
             levels=({"level": level, **own} for level, own in summary["levels"].items() if own["uses"]),
             goals=({"goal": goal, **own} for goal, own in summary["goals"].items()),
@@ -108,14 +118,13 @@ def cpu_type() -> str:
 
 def describe(scenario: "Scenario", seed: int) -> dict[str, Any]:
     """What `run.json` holds. Its `time_unit` is null unless a file has dates or the scenario names one."""
-    named = scenario.origin or "time_unit" in scenario.draft.document
     outputs = {
         spec.name: {column.name: list(column.classes) for column in spec.outputs if column.classes}
         for spec in scenario.processes
     }
     return {
         "format": FORMAT,
-        "scenario": scenario.document() | {"seed": seed, "time_unit": scenario.time_unit if named else None},
+        "scenario": scenario.document() | {"seed": seed, "time_unit": scenario.named_time_unit},
         "origin": scenario.origin.isoformat() if scenario.origin else None,
         "classes": {name: classes for name, classes in outputs.items() if classes},
         "data": scenario.data_hashes,

@@ -92,12 +92,18 @@ class ScenarioSpec:
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}: {len(self.processes)} processes, {len(self.goals)} goals>"
 
+    @property
+    def named_time_unit(self) -> str | None:
+        """None unless a file has dates or the scenario names a unit."""
+        return self.time_unit if self.origin or "time_unit" in self.draft.document else None
+
     def _repr_html_(self) -> str:
+        unit = self.named_time_unit or "time unit"
         return card(
             f"Scenario {self.name}",
             self.description,
-            f"Duration {self.duration:g}, seed {self.seed}, policy {self.policy.kind}, "
-            f"learners {self.entity.learners}, speed {self.entity.speed:.4g}.",
+            f"Duration {self.duration:,g} {unit}s, seed {self.seed}, policy {self.policy.kind}, "
+            f"learners {self.entity.learners}, speed {self.entity.speed:.4g} units of work per {unit}.",
             goals=(
                 {"goal": own.name, "importance": own.importance, "processes": ", ".join(own.processes)}
                 for own in self.goals

@@ -90,3 +90,30 @@ def test_a_sweep_shows_itself_in_a_notebook():
     shown = result._repr_html_()
     assert "&lt;script&gt;" in shown
     assert f"{result.table['weighted_error'][2]:.4g}" in shown
+
+
+@pytest.mark.parametrize(
+    ("overrides", "time", "rate"),
+    [({}, "time", "uses per time unit"), ({"time_unit": "day"}, "time (days)", "uses per day")],
+)
+def test_histories_give_the_unit_of_time(overrides, time, rate):
+    figure = plots.utilisation(swept({}, overrides=overrides))
+    assert (figure.axes[0].get_xlabel(), figure.get_supylabel().splitlines()[0]) == (time, rate)
+
+
+def test_settings_that_differ_in_a_late_digit_stay_distinct(cli):
+    close = [123456.789012341, 123456.789012342]
+    printed = cli(
+        "sweep",
+        "tiny.toml",
+        "--replicates=1",
+        "--jobs=0",
+        "--no-plots",
+        "--vary",
+        f"entity.speed={close[0]},{close[1]}",
+    ).out
+    assert [line.split()[0] for line in printed.splitlines() if line.startswith("1234")] == list(
+        map(str, close)
+    )
+    panels = plots.levels(swept({"policy.epochs": [1, 2, 3], "entity.speed": close})).axes
+    assert len({ax.get_title("left") for ax in panels}) == 2

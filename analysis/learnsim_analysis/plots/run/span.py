@@ -16,7 +16,7 @@ from learnsim.errors import InputError
 from learnsim.results.intervals import coverage, interval_of
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
-from learnsim_analysis.text.wording import NO_UNIT, Moment, Times
+from learnsim_analysis.text.wording import Moment, Times, time_axis
 
 STEPS = 160
 ROWS_PER_STEP = 25
@@ -121,7 +121,7 @@ class Span:
 
     @property
     def time_label(self) -> str:
-        return "time" if self.times.unit == NO_UNIT else f"time ({self.times.unit}s)"
+        return time_axis(self.times.unit)
 
 
 def totals(edges: Doubles, times: ArrayLike, values: ArrayLike | None = None) -> Doubles:

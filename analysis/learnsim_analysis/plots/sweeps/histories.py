@@ -13,7 +13,7 @@ from learnsim_analysis.plots.style import LEVEL_COLOURS, RULE, TYPE_COLOURS
 from learnsim_analysis.plots.sweeps.panels import Groups, Panels, groups
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.store.tables import MOST_HISTORIES
-from learnsim_analysis.text.wording import number
+from learnsim_analysis.text.wording import NO_UNIT, number, time_axis
 
 LANE = 0.88
 """The part of its height that a lane may fill."""
@@ -24,17 +24,30 @@ _LOOKS |= {type: (type, colour) for type, colour in TYPE_COLOURS.items()}
 def utilisation(
     sweep: Sweep, *, point: int | None = None, start: float = 0, end: float = np.inf, ax: Axes | None = None
 ) -> Figure:
-    """The uses of each level. Points that all meet the same usage share one panel."""
+    """The uses of each level. Points that all meet the same usage share one panel.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = utilisation(result)
+    """
     return _history(
-        _courses(sweep, "uses", point, start, end), "uses", ax, "Utilisation", "uses per time unit"
+        sweep, _courses(sweep, "uses", point, start, end), "uses", ax, "Utilisation", "uses per {unit}"
     )
 
 
 def learning_types(
     sweep: Sweep, *, point: int | None = None, start: float = 0, end: float = np.inf, ax: Axes | None = None
 ) -> Figure:
-    """The learners' time that each learning type takes."""
+    """The learners' time that each learning type takes.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = learning_types(result, point=1)
+    """
     return _history(
+        sweep,
         _courses(sweep, "learning", point, start, end),
         "learning",
         ax,
@@ -46,12 +59,22 @@ def learning_types(
 def errors(
     sweep: Sweep, *, point: int | None = None, start: float = 0, end: float = np.inf, ax: Axes | None = None
 ) -> Figure:
-    """The error of each level."""
-    return _history(_courses(sweep, "error", point, start, end), "error", ax, "Error over time", "error")
+    """The error of each level.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = errors(result, end=200)
+    """
+    return _history(
+        sweep, _courses(sweep, "error", point, start, end), "error", ax, "Error over time", "error"
+    )
 
 
 @styled()
-def _history(parts: Groups, measure: str, ax: Axes | None, title: str, y: str) -> Figure:
+def _history(sweep: Sweep, parts: Groups, measure: str, ax: Axes | None, title: str, y: str) -> Figure:
+    units = set(sweep.info.get("time_units", {}).values())  # a folder of 0.1.0 has none
+    unit = (units.pop() if len(units) == 1 and "time_unit" not in sweep.varied else None) or NO_UNIT
     present = {name for _, rows in parts for name in rows.loc[rows["mean"] > 0, "series"].unique()}
     lanes = [series for series in reversed(_LOOKS) if series in present]
     peak = max(rows["mean"].fillna(0).max() for _, rows in parts)
@@ -72,7 +95,9 @@ def _history(parts: Groups, measure: str, ax: Axes | None, title: str, y: str) -
         own.margins(x=0)
         own.locator_params("x", nbins=4 if len(parts) > 1 else 7)
     return panels.done(
-        f"{title}: means with 95% bands over seeds", "time", f"{y}\n0 to {number(top)} in each lane"
+        f"{title}: means with 95% bands over seeds",
+        time_axis(unit),
+        f"{y.format(unit=unit)}\n0 to {number(top)} in each lane",
     )
 
 

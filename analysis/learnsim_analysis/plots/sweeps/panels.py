@@ -13,10 +13,10 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.plots.sheet import WIDTH, sheet
-from learnsim_analysis.plots.style import SERIES_COLOURS, label
+from learnsim_analysis.plots.style import SERIES_COLOURS, label, labels
 from learnsim_analysis.studies.results.blocks import SEEDS, TIME, TOO_SHORT
 from learnsim_analysis.studies.results.sweep import Sweep
-from learnsim_analysis.studies.spec.design import shown
+from learnsim_analysis.studies.spec.design import shortened
 from learnsim_analysis.text.wording import number
 
 MOST_PANELS = 12
@@ -53,10 +53,14 @@ def groups(table: pd.DataFrame, by: Sequence[str], between: str = ", ") -> Group
     if not by:
         return [("", table)]
 
-    def named(key: str, value: Any) -> str:
-        return label(value) if key in ("case", "policy") else f"{label(key, 32)} = {label(shown(value), 24)}"
+    def named(key: str, values: Sequence[Any]) -> list[str]:
+        if key in ("case", "policy"):
+            return labels(values, 40)
+        return [f"{label(key, 32)} = {own}" for own in labels(shortened(values), 24)]
 
-    return [(between.join(map(named, by, own)), rows) for own, rows in table.groupby(by, sort=False)]
+    settings, lots = zip(*table.groupby(by, sort=False), strict=True)
+    names = zip(*map(named, by, zip(*settings, strict=True)), strict=True)
+    return list(zip(map(between.join, names), lots, strict=True))
 
 
 def looks(series: Groups) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
@@ -165,7 +169,7 @@ class Scale:
         if self._kind == "even" or (self._kind == "log" and len(self.values) <= 7):
             upright = side == "y" and self._kind == "even"
             ticks = pd.Series(self.values[:: math.ceil(len(self.values) / (40 if upright else MOST_TICKS))])
-            names = [label(shown(own), 40 if upright else 20) for own in ticks]
+            names = labels(shortened(ticks), 40 if upright else 20)
             slant: Any = {"rotation": 35, "ha": "right"} if side == "x" and sum(map(len, names)) > 30 else {}
             axis.set_ticks(self(ticks), names, **slant)
             axis.set_ticks([], minor=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from learnsim.display import card
+from learnsim.display import ERROR_UNITS, card
 from learnsim.errors import InputError, nearest
 from learnsim_analysis.studies.intervals import estimate
 from learnsim_analysis.studies.results.blocks import SEEDS, in_words, over_blocks
@@ -62,7 +62,7 @@ class Sweep:
         return card(
             f"{type(self).__name__} {self.info['name']}",
             self.info["description"],
-            f"{runs} low and high bound a 95% interval. {self.coverage}",
+            f"{runs} {ERROR_UNITS} low and high bound a 95% interval. {self.coverage}",
             points=({str(key): own for key, own in row.items()} for row in self.table.to_dict("records")),
         )
 

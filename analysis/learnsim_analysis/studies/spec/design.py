@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -21,14 +21,25 @@ def spelt(value: Any) -> str:
 
 
 def shown(value: Any) -> str:
-    """As `spelt`, but a number of over ten digits, as a design draws them, is cut to six."""
+    """As `spelt`, but a number has no more digits than it needs to be exact."""
     if not isinstance(value := plain(value), float):
         return spelt(value)
-    return next((text for text in (f"{value:g}", f"{value:.10g}") if float(text) == value), f"{value:g}")
+    return next((text for text in (f"{value:g}", f"{value:.15g}") if float(text) == value), repr(value))
+
+
+def shortened(values: Iterable[Any]) -> list[str]:
+    """As `shown`, but numbers of over ten digits, as a design draws them, get six if they stay distinct."""
+    values = [plain(own) for own in values]
+    exact = [shown(own) for own in values]
+    short = [
+        f"{own:g}" if isinstance(own, float) and float(f"{own:.10g}") != own else text
+        for own, text in zip(values, exact, strict=True)
+    ]
+    return short if len(set(short)) == len(set(exact)) else exact
 
 
 def described(labels: Mapping[Any, Any]) -> str:
-    return ", ".join(f"{key} = {shown(value)[:80]}" for key, value in labels.items())
+    return ", ".join(f"{key} = {shown(value)}" for key, value in labels.items())
 
 
 def named_run(labels: Mapping[Any, Any], seed: int) -> str:

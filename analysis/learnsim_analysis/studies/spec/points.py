@@ -123,6 +123,7 @@ class PointMaker:
             "seed": study.seed,
             "cases": cases,
             "software": software(),
+            "time_units": {name: case.base.named_time_unit for name, case in study.cases.items()},
             "scenarios": {name: case.base.document() for name, case in study.cases.items()},
         }
 
