@@ -7,10 +7,11 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Bad input. The message stands alone: the command line prints it and exits with status 2.
 
-    >>> from learnsim import load
-    >>> load("xor", {"entity.lerners": 2})  # doctest: +ELLIPSIS
-    Traceback (most recent call last):
-    learnsim.errors.InputError: ...: entity.lerners: unknown key. Did you mean 'learners'?
+    Examples:
+        >>> from learnsim import load
+        >>> load("xor", {"entity.lerners": 2})  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        learnsim.errors.InputError: ...: entity.lerners: unknown key. Did you mean 'learners'?
     """
 
 

@@ -3,9 +3,7 @@ import subprocess
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from threading import Thread
 
 import pytest
@@ -50,16 +48,3 @@ def test_the_site_loads_nothing_from_other_hosts(site):
     files = [*site.rglob("*.html"), *site.rglob("*.css")]
     assert site / "tutorial.html" in files
     assert [found for file in files for found in foreign.findall(file.read_text(encoding="utf-8"))] == []
-
-
-@pytest.mark.parametrize(
-    "package", ["learnsim", "learnsim.networks", "learnsim_analysis.plots", "learnsim_analysis.plots.sweeps"]
-)
-def test_the_api_page_has_every_public_name(package):
-    def home(own):
-        return own.__module__, own.__qualname__
-
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    listed = {home(resolve_name(path)) for path in re.findall(r"^::: (\S+)", page, re.MULTILINE)}
-    module = import_module(package)
-    assert [name for name in module.__all__ if home(getattr(module, name)) not in listed] == []

@@ -27,6 +27,11 @@ def simulate(
 
     `policy` takes the place of the scenario's, and `tables` that of the files of table sources.
     `progress` is told the share of the run that is done.
+
+    Examples:
+        >>> run = simulate("xor", seed=3)
+        >>> run.jobs.equals(simulate("xor", seed=3).jobs)
+        True
     """
     if not isinstance(scenario, Scenario):
         scenario = load(scenario, tables=tables)

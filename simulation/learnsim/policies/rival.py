@@ -66,7 +66,16 @@ class WindowSettings(RivalSettings):
 
 
 class Rival(Policy):
-    """A policy whose jobs are retrainings in the background."""
+    """A policy whose jobs are retrainings in the background.
+
+    Examples:
+        >>> from learnsim import simulate
+        >>> class EveryHundred(Rival):
+        ...     def on_truths(self, process, truths):
+        ...         return self.retrain(process) if self.news(process) >= 100 else []
+        >>> set(simulate("xor", policy=EveryHundred()).jobs["type"])
+        {'historical_learn'}
+    """
 
     Settings: ClassVar[Any] = RivalSettings
 

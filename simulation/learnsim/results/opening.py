@@ -25,12 +25,13 @@ _SUMMARY |= dict.fromkeys(("levels", "goals", "jobs", "postponed"), dict)
 def open_run(folder: str | Path) -> Run:
     """The run in a folder, or that of a `run.json`. Its tables are read when they are asked for.
 
-    >>> from tempfile import TemporaryDirectory
-    >>> from learnsim import load, simulate
-    >>> with TemporaryDirectory() as folder:
-    ...     _ = simulate(load("xor", {"duration": 50})).save(f"{folder}/run")
-    ...     open_run(f"{folder}/run").info["scenario"]["duration"]
-    50.0
+    Examples:
+        >>> from tempfile import TemporaryDirectory
+        >>> from learnsim import load, simulate
+        >>> with TemporaryDirectory() as folder:
+        ...     _ = simulate(load("xor", {"duration": 50})).save(f"{folder}/run")
+        ...     open_run(f"{folder}/run").info["scenario"]["duration"]
+        50.0
     """
     folder = Path(expanduser(folder))
     if folder.name == "run.json":

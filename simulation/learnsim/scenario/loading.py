@@ -29,8 +29,9 @@ def load(
     `source` is a TOML file, the name of a shipped scenario, a run folder or its `run.json`, or a dict.
     `overrides` has dotted keys, `tables` a DataFrame for a source's name, and `plugins` Python files to run.
 
-    >>> load("xor", {"entity.learners": 2}).entity.learners
-    2
+    Examples:
+        >>> load("xor", {"entity.learners": 2}).entity.learners
+        2
     """
     draft, data_hashes = read_draft(source, plugins)
     return same_data(Scenario.from_draft(draft.with_(overrides, tables), FileCache()), data_hashes)

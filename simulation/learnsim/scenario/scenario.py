@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 class Scenario(ScenarioSpec):
     """A checked scenario with every default filled in. `load` makes one, and it never changes.
 
-    >>> from learnsim import load
-    >>> short = load("forager").with_({"duration": 50, "policy.kind": "periodic"})
-    >>> short.duration, short.document()["policy"]["kind"]
-    (50.0, 'periodic')
+    Examples:
+        >>> from learnsim import load
+        >>> short = load("forager").with_({"duration": 50, "policy.kind": "periodic"})
+        >>> short.duration, short.document()["policy"]["kind"]
+        (50.0, 'periodic')
     """
 
     @classmethod

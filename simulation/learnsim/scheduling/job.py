@@ -19,7 +19,13 @@ REASONS = (
 
 
 class Request(NamedTuple):
-    """A policy's wish for a job. It merges into the process's waiting job of that ground, if there is one."""
+    """A policy's wish for a job. It merges into the process's waiting job of that ground, if there is one.
+
+    Examples:
+        >>> from learnsim.plugins import Task
+        >>> Request("taste", Task("learn", ("rprop",)), level=2, priority=2.5).ground
+        'background'
+    """
 
     process: str
     task: Any
@@ -33,7 +39,17 @@ class Request(NamedTuple):
 
 
 class Hold(NamedTuple):
-    """Why a job may not start yet."""
+    """Why a job may not start yet.
+
+    Examples:
+        >>> from learnsim import simulate
+        >>> from learnsim.policies.periodic import Periodic
+        >>> class Late(Periodic):
+        ...     def hold(self, job, process):
+        ...         return Hold("too_early", until=200) if self.entity.now < 200 else None
+        >>> simulate("xor", policy=Late()).jobs["started"].min().item()
+        200.0
+    """
 
     reason: str
     until: float | None = None

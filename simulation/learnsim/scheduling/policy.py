@@ -10,7 +10,18 @@ Requests = Iterable[Request]
 
 
 class Policy:
-    """Override the events that matter; the others cost nothing."""
+    """Override the events that matter; the others cost nothing.
+
+    Examples:
+        >>> from learnsim import simulate
+        >>> from learnsim.plugins import Task
+        >>> class Eager(Policy):
+        ...     def on_truths(self, process, truths):
+        ...         task = Task("learn", ("rprop",), why="a mismatch")
+        ...         return [Request(process.name, task, level=1, priority=1)] if truths.mismatches else []
+        >>> set(simulate("xor", policy=Eager()).jobs["why"])
+        {'a mismatch'}
+    """
 
     Settings: ClassVar[Any]
     """The model of its `[policy]` table."""

@@ -61,16 +61,17 @@ class SourceSettings(Settings):
 class Source:
     """A generated source. A subclass gives its `Settings`, with their `layout`, and `fill`.
 
-    >>> class Doubling(Source):
-    ...     class Settings(SourceSettings):
-    ...         def layout(self):
-    ...             return Layout(inputs=(Column("x"),), outputs=(Column("y"),))
-    ...
-    ...     def fill(self, rows, times):
-    ...         rows[:, 1] = 2 * rows[:, 0]
-    >>> Doubling(Doubling.Settings(), seed=1, name="s").fill(rows := np.ones((1, 2)), times=np.zeros(1))
-    >>> rows
-    array([[1., 2.]])
+    Examples:
+        >>> class Doubling(Source):
+        ...     class Settings(SourceSettings):
+        ...         def layout(self):
+        ...             return Layout(inputs=(Column("x"),), outputs=(Column("y"),))
+        ...
+        ...     def fill(self, rows, times):
+        ...         rows[:, 1] = 2 * rows[:, 0]
+        >>> Doubling(Doubling.Settings(), seed=1, name="s").fill(rows := np.ones((1, 2)), times=np.zeros(1))
+        >>> rows
+        array([[1., 2.]])
     """
 
     Settings: ClassVar[type[SourceSettings]] = SourceSettings

@@ -75,9 +75,9 @@ def test_another_policy_is_quoted():
 def test_what_it_says_at_a_time_is_what_the_live_entity_was_doing(time):
     entity = learnsim.Entity(crowded().info)
     entity.advance(time)
-    for name, process in entity.processes.items():
+    for name, process in entity.scheduler.faces.items():
         told = "\n".join(explain(crowded(), name, time))
-        jobs = [*process.desk.started.values(), *process.desk.waiting.values()]
+        jobs = [*process.started.values(), *process.waiting.values()]
         running = re.findall(r"had been running job (\d+)", told)
         waiting = re.findall(r"was waiting with job (\d+) .*, because (.*)\.", told)
         assert set(running) == {str(job.number) for job in jobs if job.reason is None}

@@ -14,7 +14,15 @@ from learnsim_analysis.studies.results.sweep import Sweep
 
 
 def figures(sweep: Sweep) -> Iterator[tuple[str, Figure]]:
-    """Each with the name of its file. None if no run has an error to show."""
+    """Each with the name of its file. None if no run has an error to show.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> name, figure = next(figures(result))
+        >>> name
+        'lines'
+    """
     if not sweep.levels:
         return
     yield from _responses(sweep)

@@ -11,7 +11,12 @@ from learnsim_analysis.studies.results.comparison import Comparison, undominated
 
 @styled()
 def frontier(comparison: Comparison, *, case: str | None = None, ax: Axes | None = None) -> Figure:
-    """Error against work. A line joins each policy's best points, and grey steps the best of all."""
+    """Error against work. A line joins each policy's best points, and grey steps the best of all.
+
+    Examples:
+        >>> from learnsim_analysis.studies import compare
+        >>> figure = frontier(compare("xor", ["never", "periodic"], replicates=2, jobs=0))
+    """
     errors = comparison.means()
     table = of_case(comparison.table.assign(low=errors["low"], high=errors["high"]), case)
     policies = list(looks([(label(name), rows) for name, rows in table.groupby("policy", sort=False)]))

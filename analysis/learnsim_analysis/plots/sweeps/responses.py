@@ -30,7 +30,13 @@ Series = Iterable[tuple[pd.DataFrame, dict[str, Any]]]
 def lines(
     sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
 ) -> Figure:
-    """The mean against a varied key, as lines with bands; or as dots with bars, where it has no order."""
+    """The mean against a varied key, as lines with bands; or as dots with bars, where it has no order.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = lines(result, "work")
+    """
     name = name_of(figure)
     return _response(sweep, of_case(sweep.means(figure), case), ax, f"Mean {name}", name)
 
@@ -43,7 +49,13 @@ def differences(
     case: str | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    """As `lines`, of the paired difference from the first policy, case, or value of the key `along`."""
+    """As `lines`, of the paired difference from the first policy, case, or value of the key `along`.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = differences(result, along="entity.speed")
+    """
     along = along or _contrast(sweep)
     table, first = sweep.differences(figure, along), sweep.points[along].iloc[0]
     reference = label(first) if along in ("case", "policy") else f"{label(along)} = {label(shown(first))}"
@@ -92,7 +104,13 @@ def _response(
 
 @styled()
 def levels(sweep: Sweep, *, case: str | None = None, ax: Axes | None = None) -> Figure:
-    """The error of each level of importance."""
+    """The error of each level of importance.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
+        >>> figure = levels(result)
+    """
     across, points = _across(sweep), of_case(sweep.points, case)
     means = {level: sweep.means(figure) for level, figure in sweep.levels.items()}
     apart = groups(points, [key for key in sweep.labels if key != across], "\n")

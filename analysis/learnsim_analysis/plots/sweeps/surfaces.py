@@ -23,7 +23,13 @@ MOST_WRITTEN = 7
 def heat_map(
     sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
 ) -> Figure:
-    """The mean over two varied keys: cells for a grid, and dots for a sample."""
+    """The mean over two varied keys: cells for a grid, and dots for a sample.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5], "policy.epochs": [3, 9]}, replicates=2, jobs=0)
+        >>> figure = heat_map(result)
+    """
     if len(keys := sweep.moving_keys) != 2:
         raise InputError(f"A heat map needs two varied keys, and this sweep has {len(keys)}.")
     table, grid = of_case(sweep.means(figure), case), sweep.info["design"] == "grid"
@@ -52,7 +58,13 @@ def heat_map(
 def sensitivity(
     sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
 ) -> Figure:
-    """First-order Sobol indices, the largest on top."""
+    """First-order Sobol indices, the largest on top.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5], "policy.epochs": [3, 9]}, replicates=2, jobs=0)
+        >>> figure = sensitivity(result)
+    """
     table = of_case(sweep.sensitivity(figure), case)
     table = table.sort_values("key", key=lambda keys: -table.groupby(keys)["index"].transform("mean"))
     scale = Scale(table["key"])
@@ -70,7 +82,13 @@ def sensitivity(
 
 @styled()
 def effects(sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None) -> Figure:
-    """Every point's mean against each varied key in turn."""
+    """Every point's mean against each varied key in turn.
+
+    Examples:
+        >>> from learnsim_analysis.studies import sweep
+        >>> result = sweep("xor", {"entity.speed": [1e3, 1e5], "policy.epochs": [3, 9]}, replicates=2, jobs=0)
+        >>> figure = effects(result)
+    """
     table = of_case(sweep.means(figure), case)
     if not sweep.moving_keys:
         raise InputError("This sweep varies no key.")

@@ -24,8 +24,9 @@ SHAPE |= {"cases": dict, "software": dict, "scenarios": dict}
 def is_sweep(folder: str | Path) -> bool:
     """Whether `sweep` or `compare` made this folder.
 
-    >>> is_sweep("no-such-folder")
-    False
+    Examples:
+        >>> is_sweep("no-such-folder")
+        False
     """
     return Path(expanduser(folder), HEADER).is_file()
 
