@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import learnsim
 from learnsim.errors import InputError
 from small_worlds import counting, drawn, replay
 
@@ -143,3 +144,43 @@ def test_a_table_that_runs_out_is_refused_stops_or_repeats():
 def test_what_would_leak_a_truth_is_refused(overrides, message):
     with pytest.raises(InputError, match=message):
         replay(counting(400), overrides)
+
+
+def wide(frame, inputs=("heat",), **source):
+    return learnsim.load(
+        {
+            "sources": {"data": {"kind": "table", "time": "t", "outputs": ["y"], **source}},
+            "processes": {"p": {"source": "data", "inputs": inputs, "lags": {"y": [1]}}},
+            "goals": {"g": {"importance": 3, "processes": ["p"], "usage": "rows"}},
+        },
+        tables={"data": frame},
+    )
+
+
+WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=["heat", "a", "b"]).assign(
+    t=np.arange(120) // 2, shop=["north", "south"] * 60
+)
+
+
+def test_a_wide_table_runs_as_its_long_form_does():
+    long = WIDE.melt(["t", "shop", "heat"], value_name="y")
+    stacked = learnsim.simulate(wide(WIDE, each_column=["a", "b"], group_by="shop"))
+    melted = learnsim.simulate(wide(long, group_by=["shop", "variable"]))
+    assert list(stacked.processes["process"]) == ["p[north/a]", "p[north/b]", "p[south/a]", "p[south/b]"]
+    pd.testing.assert_frame_equal(stacked.processes, melted.processes)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"inputs": ["a"]}, "only as lags of 'y'"),
+        ({"inputs": ["A"]}, "the same column"),
+        ({"each_column": ["a", "shop"]}, "'shop' holds classes"),
+        ({"each_column": ["a", "a"]}, "twice"),
+        ({"outputs": ["y", "z"]}, "one name"),
+        ({"count": 2}, "not both"),
+    ],
+)
+def test_the_faults_of_a_wide_table(keys, cause):
+    with pytest.raises(InputError, match=cause):
+        wide(WIDE, **{"each_column": ["a", "b"]} | keys)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from learnsim_analysis.cli.options import overrides
+from learnsim_analysis.cli.options import Plugins, overrides
 from learnsim_analysis.cli.terminal import say, show
 
 
@@ -27,6 +27,18 @@ def new(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="One model for each of its values, or none. Repeatable."),
     ] = None,
+    each_column: Annotated[
+        bool,
+        typer.Option("--each-column", help="The table has a column for each series: one model for each."),
+    ] = False,
+    horizon: Annotated[
+        str | None, typer.Option(metavar="TIME", help="How far ahead to forecast, such as 90min, 24h or 7d.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="ridge, trees or a plug-in's. Default: a small network."),
+    ] = None,
+    plugins: Plugins = None,
     sets: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="How to read the table: decimal=, or the like."),
@@ -35,5 +47,12 @@ def new(
     """Write a commented scenario to start from."""
     from learnsim_analysis.preflight.starter import new_scenario
 
-    show(new_scenario(file, table, output or [], time or [], group or [], overrides(sets)))
-    say(f"Next: learnsim check {shlex.quote(str(file))}")
+    given = output or [], time or [], group or [], overrides(sets)
+    plugins = plugins or []
+    show(
+        new_scenario(
+            file, table, *given, horizon=horizon, each_column=each_column, model=model, plugins=plugins
+        )
+    )
+    again = [word for plugin in plugins for word in ("--plugin", str(plugin))]
+    say(f"Next: learnsim check {shlex.join([str(file), *again])}")

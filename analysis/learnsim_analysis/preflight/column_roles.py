@@ -17,8 +17,9 @@ from learnsim_analysis.preflight.time_column import TIME_WORDS, words
 OUTPUT_NAMES = ("target", "label", "class", "output", "outcome", "y")
 CLASS_WORDS = {"class", "label", "category", "type"}
 CYCLE_NAMES = {"hour", "hr", "weekday", "dow", "dayofweek", "day_of_week", "season"}
+DAY_KINDS = {"holiday", "workingday", "workday", "weekend"}
 MOST_CLASSES = 50
-COUNTER = "counts the rows"
+COUNTER, EMPTY = "counts the rows", "mostly empty"
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,11 @@ class Guesses:
     time_unit: str | None
 
 
-def guess(surveyed: Survey, groups: list[Integers], where: str) -> Guesses:
-    """If the user chose no output, one is guessed too. `groups` has the rows of each group."""
+def guess(surveyed: Survey, groups: list[Integers], where: str, wide: bool = False) -> Guesses:
+    """If the user chose no output, one is guessed too, or all the series of a wide table.
+
+    `groups` has the rows of each group.
+    """
     table = surveyed.table
     missing = sorted({code for name in table.columns if (code := _code_for_none(table, name)) is not None})
     table = replace(
@@ -42,10 +46,11 @@ def guess(surveyed: Survey, groups: list[Integers], where: str) -> Guesses:
         values={name: np.where(np.isin(own, missing), np.nan, own) for name, own in table.values.items()},
     )
     flaws = {name: _flaw(table, name, groups) for name in table.columns if name not in surveyed.group_by}
-    outputs = surveyed.outputs or [_output(table, flaws, where)]
+    outputs = surveyed.outputs or (_series(table, flaws, where) if wide else [_output(table, flaws, where)])
     left_out = {name: flaw for name, flaw in flaws.items() if flaw and name not in outputs}
     usable = [name for name in flaws if name not in left_out and name not in outputs]
-    categories = [name for name in flaws if name not in left_out and _is_coded(table, name, name in outputs)]
+    coded = usable if wide else [name for name in flaws if name not in left_out]
+    categories = [name for name in coded if _is_coded(table, name, name in outputs)]
     for output in outputs:
         for found in giveaways(_as_classes(table, categories), usable, output):
             left_out |= dict.fromkeys(found.inputs, f"gives the output away: {found.how}")
@@ -65,6 +70,24 @@ def _output(table: Table, flaws: dict[str, str], where: str) -> str:
     return next((name for name in names if folded(name) in OUTPUT_NAMES), names[-1])
 
 
+def _series(table: Table, flaws: dict[str, str], where: str) -> list[str]:
+    """The columns of numbers that are no part of the calendar. One that starts late is mostly empty."""
+    names = [
+        name
+        for name, flaw in flaws.items()
+        if flaw in ("", EMPTY) and len(_known(table.values[name])) > 1
+        if not table.columns[name].classes and not known_ahead(name)
+    ]
+    if not names:
+        raise InputError(f"{where}: --each-column needs columns of numbers that vary in time, and none does.")
+    return names
+
+
+def known_ahead(name: str) -> bool:
+    """Whether a column's name says that it is a part of the calendar."""
+    return folded(name) in TIME_WORDS | CYCLE_NAMES or bool(words(name) & DAY_KINDS)
+
+
 def _known(values: Doubles) -> Doubles:
     return values[~np.isnan(values)]
 
@@ -82,7 +105,7 @@ def _flaw(table: Table, name: str, groups: list[Integers]) -> str:
     if name == UNNAMED:
         return "the names of the rows"
     if 2 * len(known) < table.rows:
-        return "mostly empty"
+        return EMPTY
     if known.min() == known.max():
         return "constant"
     if not any(np.diff(_known(table.values[name][rows])).any() for rows in groups):

@@ -8,9 +8,11 @@ import textwrap
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from statistics import median_low
-from typing import Any
+from typing import Any, NamedTuple
 
 from learnsim.errors import InputError
 from learnsim.learning.settings import LearningSettings
@@ -18,13 +20,17 @@ from learnsim.results.folder import whole_file
 from learnsim.scenario.document.overrides import as_layer, merged
 from learnsim.scenario.faults import Faults
 from learnsim.scenario.loading import load
-from learnsim.world.recorded import are_tied
+from learnsim.world.recorded import SECONDS, are_tied
 from learnsim.world.replay import group_rows
+from learnsim.world.tables.header import folded
 from learnsim.world.tables.settings import TableFormat
-from learnsim_analysis.preflight.column_roles import Guesses, guess
+from learnsim_analysis.preflight.column_roles import Guesses, guess, known_ahead
+from learnsim_analysis.preflight.lags import lags_for
 from learnsim_analysis.preflight.survey import Survey, survey
 from learnsim_analysis.preflight.table_check import stray_remark
+from learnsim_analysis.text.lengths import read_length
 from learnsim_analysis.text.printable import printable
+from learnsim_analysis.text.wording import NO_UNIT, Times, counted, listed
 
 MOST_KEPT = 1_000_000
 """The rows up to which a run keeps every single use."""
@@ -63,13 +69,22 @@ def new_scenario(
     time: Sequence[str] = (),
     group: Sequence[str] = (),
     reading: Mapping[str, Any] | None = None,
+    *,
+    horizon: str | None = None,
+    each_column: bool = False,
+    model: str | None = None,
+    plugins: Sequence[Path] = (),
 ) -> str:
     """Write `file`, fitted to the table if there is one, and say what was guessed. Nothing is overwritten.
 
     `reading` has keys of the source that say how the table is spelled, such as `time_format`.
+    `horizon` is a length of time as typed, such as "24h".
     """
-    if table is None and (outputs or time or group or reading):
-        raise InputError("--output, --time, --group and --set are about a table. Give it with --table.")
+    if table is None and (outputs or time or group or reading or horizon or each_column or model):
+        raise InputError(
+            "--output, --time, --group, --each-column, --horizon, --model and --set are about a table. "
+            "Give it with --table."
+        )
     if os.path.lexists(file):
         raise InputError(f"{file}: not written: it exists already. Choose another name.")
     text, remarks = BLANK, list[str]()
@@ -82,9 +97,9 @@ def new_scenario(
                 re.search(r" = |`missing`", str(fault))
             )
             raise InputError(f"{fault}{hint}") from None
-        text, remarks = _fitted(file, table, found)
+        text, remarks = _fitted(file, table, found, _roles(found, str(table), horizon, each_column), model)
         # What is written must run as it stands.
-        load(tomllib.loads(text), {"sources.data.file": str(table.absolute())})
+        load(tomllib.loads(text), {"sources.data.file": str(table.absolute())}, plugins=plugins)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(file) as draft:
@@ -105,42 +120,84 @@ def _format(reading: Mapping[str, Any]) -> TableFormat:
     return form
 
 
-def _fitted(file: Path, table: Path, found: Survey) -> tuple[str, list[str]]:
-    groups = group_rows(found.table, found.group_by)
+class Roles(NamedTuple):
+    guesses: Guesses
+    """Its `inputs` are those that are taken from the row itself."""
+    each_column: list[str]
+    lags: dict[str, list[int]]
+    horizon: float
+    sizes: list[int]
+    """The rows of each group."""
+
+
+def _roles(found: Survey, where: str, horizon: str | None, wide: bool) -> Roles:
+    table, groups = found.table, group_rows(found.table, found.group_by)
     try:
-        guesses = guess(found, groups, str(table))
+        guesses = guess(found, groups, where, wide)
     except InputError as fault:
         raise InputError("\n".join([str(fault), *found.doubts])) from None
+    each_column, unit = guesses.outputs if wide else [], guesses.time_unit
+    if wide:
+        names, taken = (f"value{'_' * more}" for more in count()), set(map(folded, table.columns))
+        guesses = replace(guesses, outputs=[next(name for name in names if name not in taken)])
+    ahead = 0 if horizon is None else read_length(horizon, unit, "--horizon")
+    series, lags = [table.times[rows] for rows in groups], {}
     # Among tied rows the previous one is of another series, and its truth has not arrived.
-    tied = sum(len(rows) for rows in groups if are_tied(found.table.times[rows])) > found.table.rows / 2
-    lagged = [] if tied and guesses.inputs + guesses.calendar else guesses.outputs
-    remarks = [printable(remark) for remark in _remarks(found, guesses, len(groups), lagged)]
+    tied = sum(len(times) for times in series if are_tied(times)) > table.rows / 2
+    if not (tied and guesses.inputs + guesses.calendar):
+        own = lags_for(series, table.dated, ahead * (SECONDS[unit] if unit else 1))
+        # What is measured along with the output is no more known in advance than the output is.
+        late = [name for name in guesses.inputs if ahead and not known_ahead(name)]
+        lags = dict.fromkeys(guesses.outputs, own) | dict.fromkeys(late, own[:1])
+        guesses = replace(guesses, inputs=[name for name in guesses.inputs if name not in late])
+    return Roles(guesses, each_column, lags, ahead, list(map(len, groups)))
+
+
+def _fitted(file: Path, table: Path, found: Survey, roles: Roles, model: str | None) -> tuple[str, list[str]]:
+    remarks = [printable(remark) for remark in _remarks(found, roles)]
     comments = [line for remark in remarks for line in textwrap.wrap(remark, 108, subsequent_indent="  ")]
     lines = [
         "# Fitted to a table. These are guesses: correct them, then run `learnsim check` on this file.",
         *(f"# {line}" for line in comments),
         "",
-        *_source(_path_from(file, table), found, guesses),
-        *_learner(guesses, lagged, median_low(map(len, groups))),
+        *_source(_path_from(file, table), found, roles),
+        *_learner(roles, model),
         "\n[record]",
         _noted(
-            f"uses = {_toml(found.table.rows <= MOST_KEPT)}",
+            f"uses = {_toml(found.table.rows * (len(roles.each_column) or 1) <= MOST_KEPT)}",
             "keep every answer, to plot it against the truth",
         ),
     ]
     return "\n".join(lines) + "\n", remarks
 
 
-def _remarks(found: Survey, guesses: Guesses, groups: int, lagged: list[str]) -> Iterator[str]:
-    time = " + ".join(found.form.time_columns) or "the row number"
-    outputs = " and ".join(guesses.outputs)
-    previous = [f"the previous {outputs}"] if lagged else []
-    yield f"It predicts {outputs}." + ("" if found.outputs else " For another column, give --output.")
+def _remarks(found: Survey, roles: Roles) -> Iterator[str]:
+    guesses, time = roles.guesses, " + ".join(found.form.time_columns) or "the row number"
+    if roles.each_column:
+        columns = f"{counted(len(roles.each_column), 'column')} ({listed(roles.each_column)})"
+        yield f"It predicts {columns}, each with a model of its own and under the name {guesses.outputs[0]}."
+    else:
+        other = "" if found.outputs else " For another column, give --output."
+        yield f"It predicts {' and '.join(guesses.outputs)}.{other}"
     yield f"The time is {time}."
     yield from map(stray_remark, found.table.strays)
-    yield f"The inputs are {', '.join([*guesses.inputs, *guesses.calendar, *previous])}."
+    earlier = [
+        f"the previous {name}" if lags == [1] else f"{name} {listed(map(str, lags))} rows back"
+        for name, lags in roles.lags.items()
+        if name in guesses.outputs
+    ]
+    yield f"The inputs are {', '.join([*guesses.inputs, *guesses.calendar, *earlier])}."
+    if roles.horizon:
+        ahead = Times(0, guesses.time_unit or NO_UNIT, None).length(roles.horizon)
+        yield f"It forecasts {ahead} ahead: no answer uses a truth that is newer than that."
+    if late := [name for name in roles.lags if name not in guesses.outputs]:
+        yield (
+            f"Taken from {counted(roles.lags[late[0]][0], 'row')} back: {', '.join(late)}. "
+            "Move any that is known in advance from `lags` to `inputs`."
+        )
     if found.group_by:
-        yield f"Each of the {groups:,} values of {' + '.join(found.group_by)} gets a network of its own."
+        by = " + ".join(found.group_by)
+        yield f"Each of the {len(roles.sizes):,} values of {by} gets a model of its own."
     if guesses.missing:
         yield f"Taken to mean a missing value: {', '.join(map(str, guesses.missing))}."
     by_reason = defaultdict(list)
@@ -151,7 +208,8 @@ def _remarks(found: Survey, guesses: Guesses, groups: int, lagged: list[str]) ->
     yield from found.doubts
 
 
-def _source(path: str, found: Survey, guesses: Guesses) -> Iterator[str]:
+def _source(path: str, found: Survey, roles: Roles) -> Iterator[str]:
+    guesses = roles.guesses
     yield from _key("time_unit", guesses.time_unit, "of every time and rate below")
     yield "\n[sources.data]"
     yield from _key("kind", "table")
@@ -160,23 +218,30 @@ def _source(path: str, found: Survey, guesses: Guesses) -> Iterator[str]:
     yield from _key("time_format", found.form.time_format)
     yield from _key("zones", found.form.zones, "hours ahead of UTC")
     yield from _key("decimal", found.form.decimal)
-    yield from _key("outputs", guesses.outputs, "the columns to predict")
+    yield from _key("each_column", roles.each_column, "one model for each")
+    note = "what each model calls its own column" if roles.each_column else "the columns to predict"
+    yield from _key("outputs", guesses.outputs, note)
     yield from _key(
         "categories", [*found.form.categories, *guesses.categories], "numbers that stand for classes"
     )
     yield from _key("missing", [*found.form.missing, *guesses.missing], "values that mean none")
     yield from _key("calendar", guesses.calendar, "categories taken from the time")
     group_by = found.group_by[0] if len(found.group_by) == 1 else found.group_by
-    yield from _key("group_by", group_by, "one network for each value")
-    yield _noted("feedback_delay = 0", "how long after an answer its truth is known")
+    yield from _key("group_by", group_by, "one model for each value")
+    yield _noted(
+        f"feedback_delay = {str(roles.horizon).removesuffix('.0')}",
+        "how long after an answer its truth is known",
+    )
 
 
-def _learner(guesses: Guesses, lagged: list[str], rows: int) -> Iterator[str]:
+def _learner(roles: Roles, model: str | None) -> Iterator[str]:
+    guesses, rows = roles.guesses, median_low(roles.sizes)
     yield "\n[processes.model]"
     yield from _key("source", "data")
+    yield from _key("model", model)
     yield "# Keep only what is known at the moment of answering."
     yield f"inputs = {_toml(guesses.inputs + guesses.calendar)}"
-    yield from _key("lags", {output: [1] for output in lagged}, "values of earlier rows, as further inputs")
+    yield from _key("lags", roles.lags, "values of earlier rows, as further inputs")
     if rows // 2 < LearningSettings.model_fields["warmup"].default:
         yield from _key("warmup", rows // 2, "the rows before scoring starts: few, as the series is short")
     yield _noted("memory = 1024", "the newest rows, kept to learn from")

@@ -1,6 +1,7 @@
 """What a scenario's tables and traces hold, and what might make a result on them mislead."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from learnsim.arrays import Doubles
 from learnsim.scenario.scenario import Scenario
 from learnsim.scenario.spec import ParsedTable
 from learnsim.world.recorded import SECONDS, are_tied
+from learnsim.world.replay import SERIES
+from learnsim.world.seasons import Season, misses, naive_answers
 from learnsim.world.tables.opening import open_cells
 from learnsim.world.tables.strays import MOST_CITED
 from learnsim.world.tables.trace import Trace
@@ -35,23 +38,22 @@ def describe(scenario: Scenario) -> RenderableType:
     return Group(*tables, *traces)
 
 
-def last_value_error(parsed: ParsedTable, output: str, unit: float) -> float | None:
-    """The mean error, or share of wrong classes, of repeating a member's newest truth that has arrived.
+def naive_error(parsed: ParsedTable, output: str, unit: float, season: Season | None = None) -> float | None:
+    """The mean error, or share of wrong classes, of repeating a member's newest truth that has arrived,
+    or its newest of the same place in the season.
 
     Each row is taken to be answered at its own time. `unit` is one time unit in the table's times.
     Members with tied rows have no last value.
     """
     table, errors = parsed.table, [np.empty(0)]
-    for member in (own for own in parsed.members.values() if not are_tied(table.times[own.rows])):
-        rows = member.rows[~np.isnan(table.values[output][member.rows])]
-        times, truths = table.times[rows], table.values[output][rows]
-        due = times + parsed.settings.feedback_delay * unit
-        arrived = np.minimum(
-            times.searchsorted(times), due.searchsorted(times + 4 * np.spacing(abs(times)), "right")
-        )
-        errors.append(abs(truths - truths[arrived - 1])[arrived > 0])
+    for member in parsed.members.values():
+        times, truths = table.times[member.rows], table.values[output][member.rows]
+        if not are_tied(times):
+            phases = season.phases(times) if season else None
+            answers = naive_answers(times, truths, parsed.settings.feedback_delay * unit, phases)
+            errors.append(misses(answers, truths, bool(table.columns[output].classes)))
     error = np.concatenate(errors)
-    return float(np.mean(error > 0 if table.columns[output].classes else error)) if len(error) else None
+    return None if np.isnan(error).all() else float(np.nanmean(error))
 
 
 def _section(title: str, facts: Iterator[Fact]) -> RenderableType:
@@ -66,11 +68,8 @@ def _section(title: str, facts: Iterator[Fact]) -> RenderableType:
 def _table_facts(scenario: Scenario, source: str) -> Iterator[Fact]:
     parsed = scenario.tables[source]
     table, settings = parsed.table, parsed.settings
-    groups = (
-        f" in {len(parsed.members):,} groups by {' and '.join(settings.group_columns)}"
-        if settings.group_by
-        else ""
-    )
+    by = " and ".join(settings.group_columns + ("column",) * bool(settings.each_column))
+    groups = by and f" in {len(parsed.members):,} groups by {by}"
     yield "rows", f"{table.rows:,}{groups}"
     if settings.time_columns:
         steps = np.concatenate([np.diff(table.times[member.rows]) for member in parsed.members.values()])
@@ -79,17 +78,16 @@ def _table_facts(scenario: Scenario, source: str) -> Iterator[Fact]:
     missing = {name: count for name, values in table.values.items() if (count := np.isnan(values).sum())}
     listed = [f"{name} {count:,} ({count / table.rows:.1%})" for name, count in missing.items()]
     yield "missing", ", ".join(listed) or "none"
-    if classes := [f"{name} {len(own.classes):,}" for name, own in table.columns.items() if own.classes]:
+    named = {name: own.classes for name, own in table.columns.items() if name != SERIES}
+    if classes := [f"{name} {len(own):,}" for name, own in named.items() if own]:
         yield "classes", ", ".join(classes)
-    for output in settings.outputs:
-        error = last_value_error(parsed, output, SECONDS[scenario.time_unit] if table.dated else 1)
-        if error is not None:
-            size = (
-                f"is wrong {error:.1%} of the time"
-                if table.columns[output].classes
-                else f"errs by {error:.4g}"
-            )
-            yield "to beat", f"repeating the last known {output} {size}"
+    unit = SECONDS[scenario.time_unit] if table.dated else 1
+    for output, season in product(settings.outputs, dict.fromkeys([None, parsed.season])):
+        if (error := naive_error(parsed, output, unit, season)) is not None:
+            what = f"the {output} of a {season.name} before" if season else f"the last known {output}"
+            is_class = table.columns[output].classes
+            size = f"is wrong {error:.1%} of the time" if is_class else f"errs by {error:.4g}"
+            yield "to beat", f"repeating {what} {size}"
     if any(are_tied(table.times[member.rows]) for member in parsed.members.values()):
         yield "last value", "none where many rows share a time. If they are several series, set group_by"
     yield from ((WARNING, stray_remark(cell)) for cell in table.strays)
@@ -107,11 +105,15 @@ def _wild_cells(scenario: Scenario, source: str) -> Iterator[Fact]:
     wild = {name: rows for name in table.columns if len(rows := wild_rows(table, name, groups))}
     if wild:
         origin = scenario.draft.frames.get(source, Path(parsed.settings.file or ""))
-        read = [name for name in table.columns if name not in parsed.settings.calendar]
-        with open_cells(origin, [*parsed.settings.time_columns, *read]) as cells:
+        each = parsed.settings.each_column
+        made = *parsed.settings.calendar, *((SERIES, *parsed.settings.outputs) if each else ())
+        read = [name for name in table.columns if name not in made]
+        with open_cells(origin, [*parsed.settings.time_columns, *read, *each]) as cells:
             for name, rows in wild.items():
-                cited = [cells.cite(row, [name]) for row in np.sort(table.places[rows])[:MOST_CITED]]
-                more = f" and {len(rows) - len(cited):,} more" * (len(rows) > len(cited))
+                own = each if each and name in parsed.settings.outputs else (name,)
+                found = sorted({(table.places[row], own[row % len(own)]) for row in rows})
+                cited = [cells.cite(place, [column]) for place, column in found[:MOST_CITED]]
+                more = f" and {len(found) - len(cited):,} more" * (len(found) > len(cited))
                 advice = "If it is a mistake, correct it or list it in `missing`."
                 yield WARNING, f"Far from the rest of its column: {'; '.join(cited)}{more}. {advice}"
 

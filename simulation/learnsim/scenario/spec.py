@@ -18,6 +18,7 @@ from learnsim.scenario.sections import Sections
 from learnsim.settings import Settings
 from learnsim.world.column import Column
 from learnsim.world.replay import Replay, TableSettings
+from learnsim.world.seasons import Season, season_of
 from learnsim.world.specs import Feed, GoalSpec, SourceSpec
 from learnsim.world.world import World
 
@@ -32,7 +33,11 @@ class ParsedTable:
     table: "Table"
     """The columns that the scenario names."""
     members: Mapping[str | None, Replay]
-    """By the value of `group_by`; else the whole table, under None."""
+    """By the value of `group_by` or the name in `each_column`; else the whole table, under None."""
+
+    @cached_property
+    def season(self) -> Season | None:
+        return season_of([self.table.times[own.rows] for own in self.members.values()], self.table.dated)
 
 
 @dataclass(frozen=True, slots=True)

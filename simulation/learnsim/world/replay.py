@@ -9,12 +9,16 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from learnsim.arrays import Doubles
+from learnsim.errors import InputError
 from learnsim.world.column import Column
 from learnsim.world.source import Integers, SourceSettings
 from learnsim.world.tables.settings import TableFormat
 
 if TYPE_CHECKING:
     from learnsim.world.tables.reading import Table
+
+SERIES = "(column)"
+"""In a stacked table, the category that says which column a row came from."""
 
 
 class TableSettings(TableFormat, SourceSettings):
@@ -26,14 +30,21 @@ class TableSettings(TableFormat, SourceSettings):
     """Categories taken from the time, which a process may then name among its inputs."""
     group_by: str | tuple[str, ...] | None = None
     """Makes a family with one member for each value of this column, or for each combination of several."""
+    each_column: tuple[str, ...] = ()
+    """For a table with a column of numbers for each series: makes a family with one member for each of these
+    columns. `outputs` then has one name, under which each member finds its own column."""
     at_end: Literal["error", "stop", "repeat"] = "error"
     """What happens when a usage curve or a trace wants more rows than there are: the run is refused, the
     pursuits stop, or the table starts again with rows that may have been learned."""
 
     @model_validator(mode="after")
     def _is_one_family(self) -> Self:
-        if self.count and self.group_by:
-            raise ValueError("give count or group_by, not both")
+        if self.count and (self.group_by or self.each_column):
+            raise ValueError(f"give count or {'group_by' if self.group_by else 'each_column'}, not both")
+        if self.each_column and len(self.outputs) > 1:
+            raise ValueError('with each_column, give `outputs` one name for all of them, such as ["value"]')
+        if len(set(self.each_column)) < len(self.each_column):
+            raise ValueError("each_column names a column twice")
         if set(self.group_columns) & set(self.outputs):
             raise ValueError("group_by names an output, and would give it away")
         return self
@@ -62,6 +73,25 @@ def with_calendar(table: "Table", parts: Iterable[str]) -> "Table":
             codes, classes = (months % 12).astype(np.float64), list(calendar.month_name[1:])
         columns[part], values[part] = Column(part, tuple(classes)), codes
     return replace(table, columns=columns, values=values)
+
+
+def stacked(table: "Table", names: Sequence[str], output: str) -> "Table":
+    """A wide table as a long one: each row once for each of these columns, whose value is then `output`."""
+    if worded := [name for name in names if table.columns[name].classes]:
+        raise InputError(f"each_column takes columns of numbers, and {worded[0]!r} holds classes")
+    count, shared = len(names), table.columns.keys() - names
+    columns = {name: own for name, own in table.columns.items() if name in shared}
+    values = {name: table.values[name].repeat(count) for name in columns}
+    values[output] = np.column_stack([table.values[name] for name in names]).ravel()
+    values[SERIES] = np.tile(np.arange(count, dtype=np.float64), table.rows)
+    return replace(
+        table,
+        rows=table.rows * count,
+        times=table.times.repeat(count),
+        places=table.places.repeat(count),
+        columns=columns | {output: Column(output), SERIES: Column(SERIES, tuple(names))},
+        values=values,
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -234,3 +234,63 @@ def test_the_chosen_outputs_decide_what_gives_them_away(tmp_path, noise):
     new_scenario(tmp_path / "new.toml", tmp_path / "data.csv", ["sales", "rain"])
     process = learnsim.load(tmp_path / "new.toml").declared.processes["model"]
     assert (process.outputs, process.inputs) == (("Sales", "rain"), ("heat", "wind"))
+
+
+@pytest.mark.parametrize(
+    ("step", "rows", "horizon", "lags"),
+    [
+        ("h", 240, None, (1, 2, 24, 25)),
+        ("h", 60, None, (1, 2)),
+        ("MS", 60, None, (1, 2, 12, 13)),
+        ("YS", 60, None, (1,)),
+        ("h", 240, "90min", (2, 3, 24, 25)),
+        ("h", 600, "24h", (24, 25, 168, 169)),
+        ("h", 600, "30", (30, 31, 48, 49, 168, 169)),
+        ("D", 240, "1w", (7, 8, 14, 15)),
+        ("B", 240, "24h", (1, 2, 5, 6)),
+    ],
+)
+def test_the_lags_follow_the_step_and_the_horizon(fit, step, rows, horizon, lags):
+    frame = pd.DataFrame({"at": pd.date_range("2001", periods=rows, freq=step), "y": np.sin(range(rows))})
+    assert fit(frame, horizon=horizon)[3].lags == {"y": lags}
+
+
+def test_a_forecast_sees_nothing_within_its_horizon(fit, noise):
+    frame = pd.DataFrame(
+        {"at": HOURS, "is_holiday": np.arange(ROWS) // 24 % 2, "heat": noise(), "y": noise()}
+    )
+    frame["y"] = (frame["y"] - 20).cumsum()
+    message, scenario, source, process = fit(frame, horizon="6h")
+    assert (source.feedback_delay, process.inputs) == (6, ("is_holiday", "hour"))
+    assert "6 hours ahead" in message
+    changed = frame.copy()
+    changed.loc[200:, ["heat", "y"]] += 5
+    same, other = (
+        learnsim.simulate(scenario, tables={"data": own}).uses["answer"] for own in (frame, changed)
+    )
+    np.testing.assert_array_equal(same[:206], other[:206])
+    assert same[206] != other[206]
+
+
+@pytest.mark.parametrize(
+    ("time", "horizon", "cause"),
+    [(HOURS, "11d", "longer than the table"), (HOURS, "soon", "not a length"), (range(ROWS), "1h", "plain")],
+)
+def test_a_horizon_that_cannot_be_kept_stops_it(fit, noise, time, horizon, cause):
+    with pytest.raises(InputError, match=f"--horizon.*{cause}"):
+        fit(pd.DataFrame({"time": time, "y": noise()}), horizon=horizon)
+
+
+def test_each_column_of_a_wide_table_gets_a_process(fit, noise):
+    frame = pd.DataFrame({"date": DAYS, "month": DAYS.month, "north": noise(), "value": noise(), "idle": 0})
+    frame["opened late"] = np.where(np.arange(ROWS) > 150, noise(), np.nan)
+    _, scenario, source, process = fit(frame, each_column=True)
+    assert source.each_column == ("north", "value", "opened late")
+    assert (process.inputs, process.lags) == (("month", "weekday"), {"value_": (1, 2, 7, 8)})
+    assert learnsim.simulate(scenario).processes["raw_error"].notna().sum() == 3
+
+
+def test_the_chosen_columns_of_a_wide_table_share_the_others(fit, noise):
+    frame = pd.DataFrame({"date": DAYS, "north": noise(), "south": noise(), "heat": noise()})
+    _, _, source, process = fit(frame, each_column=True, outputs=["north", "south"])
+    assert (source.each_column, process.inputs) == (("north", "south"), ("heat", "weekday"))

@@ -123,3 +123,18 @@ def test_the_public_tables(shared, benchmark_scenarios):
     assert "cnt follows from casual + registered" in printed(leaky)
     prices = {"sources.*.file": shared / "data" / "elec.csv"}
     assert "wrong 34.4%" in printed(learnsim.load(benchmark_scenarios / "electricity.toml", prices))
+
+
+def test_the_seasonal_reference_goes_by_time_and_not_by_rows():
+    frame = pd.DataFrame({"t": pd.date_range("2024-01-01", periods=70), "x": 0})
+    frame["y"] = 100 * frame["t"].dt.day_of_week
+    # Only the first week, which has no week before it, errs: by 100 on 6 of the 66 rows that have an answer.
+    text = printed(scenario_of(frame.drop([20, 21, 40]), ["x"], time="t"))
+    assert f"the y of a week before errs by {600 / 66:.4g}" in text
+
+
+def test_a_wild_cell_of_a_wide_table_is_named_by_its_own_column(frame):
+    frame.loc[9, "b"] = 1e9
+    text = printed(scenario_of(frame, ["word"], each_column=["a", "b", "c"]))
+    assert "in 3 groups by column" in text
+    assert "row 10, column 'b': '1000000000.0'" in text

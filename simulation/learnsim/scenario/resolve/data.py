@@ -15,7 +15,15 @@ from learnsim.scenario.resolve.wiring import Wiring
 from learnsim.scenario.sections import MOST_PROCESSES, Sections
 from learnsim.scenario.spec import ParsedTable
 from learnsim.world.recorded import SECONDS, TimeAxis
-from learnsim.world.replay import Replay, TableSettings, group_name, group_rows, with_calendar
+from learnsim.world.replay import (
+    SERIES,
+    Replay,
+    TableSettings,
+    group_name,
+    group_rows,
+    stacked,
+    with_calendar,
+)
 from learnsim.world.tables.settings import TraceSettings
 
 if TYPE_CHECKING:
@@ -82,8 +90,13 @@ def _table(
     name: str, settings: TableSettings, frame: "DataFrame | None", wanted: set[str], cache: FileCache
 ) -> ParsedTable:
     origin, form = _path(settings.file) if frame is None else frame, settings.form()
-    grouping = settings.group_columns
-    columns = tuple(sorted({*settings.outputs, *wanted, *grouping}.difference(settings.calendar)))
+    each, others = settings.each_column, {*wanted, *settings.group_columns}.difference(settings.outputs)
+    grouping = settings.group_columns + (SERIES,) * bool(each)
+    columns = tuple(sorted({*(each or settings.outputs), *others}.difference(settings.calendar)))
+    if clash := set(each) & {*others, *settings.calendar}:
+        raise InputError(
+            f"{min(clash)!r} is in each_column, so it can be seen only as lags of {settings.outputs[0]!r}"
+        )
     if clash := set(settings.outputs) & set(settings.calendar):
         raise InputError(f"{clash.pop()!r} is both an output and a part of the calendar")
 
@@ -93,7 +106,7 @@ def _table(
         table = read_table(origin, form, columns)
         if settings.calendar and not table.dated:
             raise InputError("`calendar` needs `time` to name a column of dates")
-        table = with_calendar(table, settings.calendar)
+        table = with_calendar(stacked(table, each, *settings.outputs) if each else table, settings.calendar)
         if len(parts := group_rows(table, grouping)) > MOST_PROCESSES:
             raise InputError(f"group_by makes {len(parts):,} members, over the limit of {MOST_PROCESSES:,}")
         names = [group_name(table, grouping, rows[0]) if grouping else None for rows in parts]
@@ -102,7 +115,7 @@ def _table(
         return table, {name: Replay.of(table, rows) for name, rows in zip(names, parts, strict=True)}
 
     source = settings.file if frame is None else (name,)
-    key = source, repr(form), columns, settings.calendar, settings.group_by
+    key = source, repr(form), columns, settings.calendar, settings.group_by, each and (each, settings.outputs)
     return ParsedTable(settings, *cache.get(key, read))
 
 

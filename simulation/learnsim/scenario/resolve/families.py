@@ -28,7 +28,7 @@ def find_members(sections: Sections, data: ParsedFiles, faults: Faults) -> dict[
     """The members of each source that a process reads. They are counted before any is made."""
     readers = [own.source for own in sections.processes.values()]
     sizes = {name: sections.sources[name].count or 1 for name in readers}
-    sizes |= {name: len(own.members) for name, own in data.tables.items() if own.settings.group_by}
+    sizes |= {name: len(own.members) for name, own in data.tables.items() if None not in own.members}
     if (total := sum(sizes[name] for name in readers)) > MOST_PROCESSES:
         faults.add(("processes",), f"the families make {total:,}, over the limit of {MOST_PROCESSES:,}")
         faults.stop()

@@ -36,11 +36,16 @@ def check_lags(scenario: ScenarioSpec, faults: Faults) -> None:
                         faults.add(key, _too_recent(paces, lag))
 
 
+def nearest_lag(paces: Sequence[Pace], least: int = 1) -> int | None:
+    """The first whose truth has usually arrived, if any has."""
+    lags = range(least, max(len(times) for times, _ in paces))
+    return next(iter(lags[bisect_left(lags, USUALLY, key=lambda lag: _arrived(paces, lag)) :]), None)
+
+
 def _too_recent(paces: Sequence[Pace], lag: int) -> str:
-    lags = range(lag, max(len(times) for times, _ in paces))
-    works = lags[bisect_left(lags, USUALLY, key=lambda lag: _arrived(paces, lag)) :]
+    works = nearest_lag(paces, lag)
     return f"lag {lag} would be missing, as that row's truth has not yet arrived when a row is answered. " + (
-        f"The nearest lag that works is {works[0]}" if works else "No lag works: see feedback_delay"
+        f"The nearest lag that works is {works}" if works else "No lag works: see feedback_delay"
     )
 
 
