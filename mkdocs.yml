@@ -15,6 +15,7 @@ nav:
       - tables.md
       - studies.md
       - policies.md
+      - timing.md
       - pages.md
       - networks.md
       - gallery.md

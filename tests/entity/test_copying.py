@@ -33,6 +33,7 @@ WORLDS = {
     "rows": lambda _: replay(table(), {"processes.p.lags": {"y": [1]}, "entity.retraining_takes": 9}),
     "a curve on a table": lambda _: replay(table(), {"duration": 400, "goals.g.usage": {"mean": 1}}),
     "a trace": traced,
+    "a crowd": lambda _: small(GOAL | {"entity.answering_load": 1.5, "goals.g.deadline": 30}),
     "another network": lambda _: small({"processes.p.network": "rote", "duration": 200}),
 }
 

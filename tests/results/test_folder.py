@@ -140,7 +140,7 @@ def changed(change):
     ("file", "damage", "message"),
     [
         ("run.json", os.remove, "not a run folder: it has no run.json"),
-        ("run.json", lambda file: file.write_text('{"format": 2}'), "has format 2.*newer version"),
+        ("run.json", lambda file: file.write_text('{"format": 3}'), "has format 3.*newer version"),
         ("run.json", lambda file: file.write_text('{"form'), "run.json is damaged: it is not JSON"),
         ("run.json", lambda file: file.write_text("[]"), "run.json is damaged"),
         ("run.json", changed(lambda info: info["scenario"].update(duration="x")), "sound scenario.duration"),

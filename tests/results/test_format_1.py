@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from learnsim import load, open_run
+from learnsim import load, open_run, simulate
 from learnsim_analysis.explain import explain
+from learnsim_analysis.plots import figures
 from learnsim_analysis.report import report
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "format-1" / "run"
@@ -19,6 +20,22 @@ def test_every_table_opens_and_agrees_with_the_summary():
     assert {table: len(getattr(run, table)) for table in ROWS} == ROWS
     assert run.jobs.work.sum() == pytest.approx(run.summary["work"])
     assert run.uses.query("scored == 1").error.mean() == pytest.approx(run.summary["weighted_error"])
+
+
+def test_what_later_formats_added_is_filled_in_as_a_new_run_has_it(tmp_path):
+    old, new = open_run(FOLDER), simulate(FOLDER / "run.json")
+    assert old.summary.keys() == new.summary.keys()
+    for key in "missed", "answer_wait", "still_waiting":
+        for pick in (
+            lambda own: [own],
+            lambda own: own["levels"].values(),
+            lambda own: own["goals"].values(),
+        ):
+            assert [own[key] for own in pick(old.summary)] == [own[key] for own in pick(new.summary)]
+    for run in old, open_run(old.save(tmp_path / "saved again")):
+        assert run.capacity.answering.equals(new.capacity.answering)
+        assert run.pursuits.equals(new.pursuits)
+    assert {"utilisation", "capacity"} < dict(figures(old)).keys()
 
 
 def test_it_can_be_explained_reported_and_run_again(tmp_path):

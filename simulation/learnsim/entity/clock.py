@@ -11,8 +11,9 @@ from typing import Any
 
 import simpy
 
-FINISH, END, TRUTH, WINDOW, DISPATCH, PURSUIT = range(6)
-"""An instant's phases: jobs finish, pursuits end, truths arrive, windows close, jobs and pursuits start."""
+FINISH, END, TRUTH, WINDOW, DISPATCH, DEADLINE, PURSUIT = range(7)
+"""An instant's phases: jobs and answers finish, pursuits end, truths arrive, windows close, learners are
+given out, deadlines pass, pursuits arrive."""
 
 _RANKS = 2**32
 _AFTER_PURSUITS = (PURSUIT + 1) * _RANKS
@@ -39,7 +40,7 @@ class Clock(simpy.Environment):
     def __init__(self) -> None:
         super().__init__(0.0)
         self.pursuing = -1.0
-        """The last instant at which a pursuit started. What it sets off waits for the other pursuits."""
+        """The last instant at which a pursuit arrived. What it sets off waits for the other pursuits."""
         self._alarms = 0
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,11 +1,13 @@
 """A goal as an agent: it starts and ends its pursuits."""
 
+from collections import deque
 from typing import Any
 
 import mesa
 
 from learnsim.entity.clock import END, PURSUIT, Alarm
 from learnsim.entity.service import Service
+from learnsim.world.pursuits import Chunk
 from learnsim.world.specs import GoalSpec
 
 
@@ -16,6 +18,7 @@ class Goal(mesa.Agent):  # type: ignore[misc]
         super().__init__(model)
         self.spec, self.name, self.level, self.pursuits = spec, spec.name, spec.importance, 0
         self._clock, self._scheduler, self._lasts = model.clock, model.scheduler, spec.lasts
+        self._answering = model.scheduler.answering
         services, goals = {}, len(model.spec.goals)
         for name in spec.processes:
             process, delay = model.processes[name], model.world.feedback_delay(name)
@@ -33,33 +36,62 @@ class Goal(mesa.Agent):  # type: ignore[misc]
         self._chunks = model.world.pursuits(spec.name)
         self._times: list[float] = []
         """Of the present chunk's pursuits that are not yet set, the next one last."""
+        self._drawn: deque[Chunk] = deque()
+        """The chunks of which no pursuit has been answered or missed yet."""
+        self._settled = self._on_pages = 0
+        self._last_done = 0.0
 
     @property
     def uses(self) -> int:
-        return self.pursuits * self.spec.uses * len(self.services)
+        return self._settled * self.spec.uses * len(self.services)
 
     def schedule_next(self) -> None:
         if self._times:
             self._clock.set(self._times.pop(), self._starting)
         elif chunk := next(self._chunks, None):
-            for service in self.services:
-                service.turn_page(chunk.times, chunk.sheets[service.process.name])
+            self._drawn.append(chunk)
             self._times = chunk.times[::-1].tolist()
             self.schedule_next()
 
     def _pursue(self, _: Any) -> None:
         clock = self._clock
         clock.pursuing = now = clock.now
+        queues = self._answering.takes or self._settled < self.pursuits
         self.pursuits += 1
-        for service in self.services:
-            service.answer(now)
-        if self._lasts:
-            for service in self.services:
-                service.process.take_up()
-            clock.set(now + self._lasts, self._ending)
+        if queues:
+            self._answering.arrive(self)
+            self.schedule_next()
+            return
+        self._answer(now, False, now + self._lasts if self._lasts else None)
         self.schedule_next()
         for service in self._by_name:
             clock.set_or_ring(now + self._lasts + service.delay, service.truth)
+
+    def settle(self, arrived: float, done: float, missed: bool) -> None:
+        """Its truths come when they would have, but in order, and not before it is done."""
+        ends = arrived + self._lasts
+        self._answer(arrived, missed, None if missed else max(ends, done))
+        self._last_done = max(self._last_done, done)
+        for service in self._by_name:
+            self._clock.set(max(ends + service.delay, self._last_done), service.truth)
+
+    def _answer(self, arrived: float, missed: bool, in_use_until: float | None) -> None:
+        if self._settled == self._on_pages:
+            chunk = self._drawn.popleft()
+            self._on_pages += len(chunk.times)
+            for service in self.services:
+                service.turn_page(chunk.times, chunk.sheets[service.process.name])
+        self._settled += 1
+        now = self._clock.now
+        for service in self.services:
+            service.answer(now, arrived)
+        if missed:
+            for service in self.services:
+                service.miss()
+        if in_use_until is not None:
+            for service in self.services:
+                service.process.take_up()
+            self._clock.set(in_use_until, self._ending)
 
     def _end(self, _: Any) -> None:
         for service in self.services:

@@ -145,7 +145,8 @@ class Entity(mesa.Model):  # type: ignore[misc]
         if self._given_policy:
             info["policy_object"] = name = type(self._given_policy).__qualname__
             info["scenario"]["policy"] = self._given_policy.settings.model_dump(mode="json") | {"kind": name}
-        summary = summarise(self.recorder, sum(goal.pursuits for goal in self.goals.values()), self._seconds)
+        pursuits = {name: goal.pursuits for name, goal in self.goals.items()}
+        summary = summarise(self.recorder, pursuits, self._seconds)
         return Run(info, summary, tabulate(self.recorder, self.world, finals))
 
     def _catch_up(self) -> None:

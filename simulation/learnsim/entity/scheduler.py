@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from learnsim.arrays import Doubles
+from learnsim.entity.answering import Answering
 from learnsim.entity.clock import DISPATCH, FINISH, WINDOW, Alarm, Clock
 from learnsim.entity.process import Process
 from learnsim.entity.views import EntityFace, ProcessFace
@@ -17,6 +18,7 @@ from learnsim.results.recorder import Recorder
 from learnsim.scheduling.dispatcher import Dispatcher
 from learnsim.scheduling.job import FOREGROUND, Job, Request
 from learnsim.scheduling.policy import Policy
+from learnsim.scheduling.pursuits import Pursuit
 from learnsim.scheduling.views import Ended, Truths
 
 _NOTHING_LEARNED = "", "", nan, nan, (0, 0.0)
@@ -31,6 +33,7 @@ class Scheduler:
         self.clock, self.recorder, self.processes, self.policy = clock, recorder, processes, policy
         self.settings = settings = recorder.scenario.entity
         self.dispatcher = Dispatcher(self, list(processes), settings.learners, settings.preempt)
+        self.answering = Answering(clock, recorder, self.dispatcher, self.wake)
         self._desks = desks = self.dispatcher.desks
         self.faces = {name: ProcessFace(process, desks[name]) for name, process in processes.items()}
         self.heard_from = dict.fromkeys(processes, 0)
@@ -57,6 +60,7 @@ class Scheduler:
 
     def stop(self) -> None:
         """The run is over."""
+        self.answering.stop()
         for desk in self._desks.values():
             for job in (*desk.started.values(), *desk.waiting.values()):
                 self._end(job, "unfinished")
@@ -97,7 +101,7 @@ class Scheduler:
     def _dispatch(self, _: Any) -> None:
         dispatcher, now = self.dispatcher, self.clock.now
         dispatcher.dispatch(now)
-        while self.fills_idle and len(dispatcher.running) < dispatcher.learners:
+        while self.fills_idle and dispatcher.free > 0:
             if not (requests := list(self.policy.on_idle())):
                 break
             self.submit(requests)
@@ -197,6 +201,9 @@ class Scheduler:
     def waited(self, job: Job, end: float) -> None:
         self.recorder.waited(job, end)
 
+    def answer(self, pursuit: Pursuit) -> None:
+        self.answering.start(pursuit)
+
     # How jobs end
 
     def _finish(self, alarm: Alarm) -> None:
@@ -234,6 +241,6 @@ class Scheduler:
             work *= 1 - job.remaining / job.duration if job.duration else 1
             learned, ended = _NOTHING_LEARNED, Ended(outcome, nan, nan, work, nan)
         self.recorder.ended(job, now, outcome, work, learned)
-        if self.dispatcher.waiting or self.fills_idle:
+        if self.dispatcher.waiting or self.fills_idle or self.dispatcher.line.length:
             self.wake()
         return ended

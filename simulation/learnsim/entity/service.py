@@ -10,6 +10,7 @@ from learnsim.entity.clock import TRUTH, Alarm
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
 from learnsim.learning.records.columns import ANSWERS, ERROR
+from learnsim.learning.records.fallback import fall_back, score_instead
 from learnsim.results.tally import Tally
 from learnsim.world.specs import GoalSpec
 
@@ -17,13 +18,15 @@ from learnsim.world.specs import GoalSpec
 class Page:
     """A chunk of pursuits. Row numbers say how far its answers, truths and recording have come."""
 
-    __slots__ = ("answered", "arrived", "counted", "marks", "sheet", "times")
+    __slots__ = ("answered", "arrived", "counted", "marks", "missed", "sheet", "times")
 
     def __init__(self, times: Doubles, sheet: Doubles, columns: int) -> None:
         self.times, self.sheet = times, np.ascontiguousarray(sheet)
         self.marks = np.empty((len(sheet), columns))
         self.marks[:, ERROR] = np.nan
         self.answered = self.arrived = self.counted = 0
+        self.missed: dict[int, Doubles] = {}
+        """By the first row of a missed pursuit whose truths are to come: the marks of the model's answers."""
 
 
 class Service:
@@ -50,23 +53,34 @@ class Service:
         self.page = Page(times, sheet, self._knowledge.columns.marks)
         self._pages.append(self.page)
 
-    def answer(self, now: float) -> None:
+    def answer(self, now: float, arrived: float) -> None:
         page, process, knowledge = self.page, self.process, self._knowledge
         start = page.answered
         page.answered = end = start + self._uses
         for column, service, output in self.upstream:
             page.sheet[start:end, column] = service.page.marks[start:end, ANSWERS + output]
-        scored = knowledge.truths >= self._warmup and now >= self._score_from
+        scored = knowledge.truths >= self._warmup and arrived >= self._score_from
         knowledge.model.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
         process.use(now, self._uses)
         self._served_by.append(process.serving)
         if self._waiting_jobs or self._scheduler.hears_uses:
             self._scheduler.on_use(self._name, self._level, self._uses)
 
+    def miss(self) -> None:
+        """The last answers came too late. They still tell the process how right its model is, so that a
+        crowd does not look like a change of the world; but the fallback is what is scored."""
+        page, start = self.page, self.page.answered - self._uses
+        marks = page.marks[start : page.answered]
+        page.missed[start] = marks.copy()
+        fall_back(self._knowledge.columns, self._knowledge.moments, marks)
+
     def _receive(self, _: Any) -> None:
         page, knowledge, scheduler = self._pages[0], self._knowledge, self._scheduler
         start, known, served_by = page.arrived, knowledge.truths, self._served_by.popleft()
         page.arrived = end = start + self._uses
+        served = None
+        if start in page.missed:
+            served, page.marks[start:end] = page.marks[start:end].copy(), page.missed.pop(start)
         mismatches, findings = knowledge.receive(page.sheet, page.marks, start, end, self._clock.now)
         if findings:
             scheduler.on_findings(self.process, self._level, findings)
@@ -74,6 +88,9 @@ class Service:
             scheduler.on_truths(
                 self._name, self._level, known, mismatches, page.marks[start:end, ERROR], served_by
             )
+        if served is not None:
+            rows, marks = page.sheet[start:end], page.marks[start:end]
+            score_instead(knowledge.columns, knowledge.moments, rows, marks, served)
         if end == len(page.sheet):
             self._record(self._pages.popleft(), end)
 

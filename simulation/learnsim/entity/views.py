@@ -65,6 +65,8 @@ class EntityFace:
     look_again = read_only("_scheduler.review")
     skip_truths = read_only("_scheduler.skip_truths")
     retraining_charge = read_only("_scheduler.retraining_charge")
+    waiting_pursuits = read_only("_scheduler.dispatcher.line.length")
+    cycle = read_only("_scheduler.answering.meter.cycle")
 
     @property
     def processes(self) -> Mapping[str, ProcessFace]:
@@ -72,8 +74,18 @@ class EntityFace:
 
     @property
     def free_learners(self) -> int:
-        dispatcher = self._scheduler.dispatcher
-        return dispatcher.learners - len(dispatcher.running)  # type: ignore[no-any-return]
+        return max(0, int(self._scheduler.dispatcher.free))
+
+    @property
+    def load(self) -> float:
+        return float(self._scheduler.answering.meter.present(self.now))
+
+    @property
+    def mean_load(self) -> float:
+        return float(self._scheduler.answering.meter.mean(self.now))
+
+    def usual_load(self, time: float) -> float:
+        return float(self._scheduler.answering.meter.usual(time, self.now))
 
     def note(
         self, process: str, event: str, detail: str = "", value: float = np.nan, time: float | None = None

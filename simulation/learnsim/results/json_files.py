@@ -18,14 +18,14 @@ def write_json(file: Path, content: Any) -> None:
 
 
 def read_json(file: Path, shape: Shape, format: int | None = None) -> dict[str, Any]:
-    """With `format`, the file must be of that one, which is told before any fault of its shape."""
+    """With `format`, the file must be of no later one, which is told before any fault of its shape."""
     try:
         content: dict[str, Any] = json.loads(file.read_bytes())
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is damaged: it is not JSON ({error}).") from None
-    if format and isinstance(content, dict) and content.get("format", format) != format:
+    if format and isinstance(content, dict) and content.get("format", format) not in range(1, format + 1):
         raise InputError(
             f"{file.parent} has format {content['format']!r}, and this learnsim reads format {format}. "
             "A newer version may read it."

@@ -1,14 +1,14 @@
-"""Opens a run folder, and names what is wrong with a damaged one."""
+"""Opens a run folder, brings an older one up to date, and names what is wrong with a damaged one."""
 
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from learnsim.errors import InputError
 from learnsim.results.json_files import read_json
 from learnsim.results.run import Run
-from learnsim.results.tables import COLUMNS, read_table
+from learnsim.results.tables import COLUMNS, Parts, frame_of, read_table
 from learnsim.scenario.document.files import FORMAT
 
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ _SCENARIO |= dict.fromkeys(("record", "entity", "sources", "processes", "goals")
 _INFO = {"scenario": _SCENARIO, "origin": str | None, "classes": dict}
 _SUMMARY = {"uses": int, "weighted_error": _NUMBER | None, "work": _NUMBER, "busy": _NUMBER}
 _SUMMARY |= dict.fromkeys(("levels", "goals", "jobs", "postponed"), dict)
+
+_TABLES_SINCE_1 = ("pursuits",)
+_COLUMNS_SINCE_1: dict[str, dict[str, Any]] = {"capacity": {"answering": 0.0}}
 
 
 def open_run(folder: str | Path) -> Run:
@@ -43,21 +46,38 @@ def open_run(folder: str | Path) -> Run:
         read_json(folder / "run.json", _INFO, FORMAT),
         read_json(folder / "summary.json", _SUMMARY),
     )
-    files = {name: folder / f"{name}.parquet" for name in COLUMNS}
+    old = info["format"] == 1
+    if old:
+        _add_keys_since_1(info, summary)
+    tables: dict[str, Parts] = {name: partial(_empty, name) for name in _TABLES_SINCE_1 if old}
+    files = {name: folder / f"{name}.parquet" for name in COLUMNS if name not in tables}
     if not files["uses"].exists():
         del files["uses"]
     if lost := [file.name for file in files.values() if not file.is_file()]:
         raise InputError(f"{folder} is damaged: it has no {', '.join(lost)}.")
-    return Run(
-        info, summary, {name: partial(_stored, name, file.absolute()) for name, file in files.items()}, folder
-    )
+    for name, file in files.items():
+        tables[name] = partial(_stored, name, file.absolute(), _COLUMNS_SINCE_1.get(name, {}) if old else {})
+    return Run(info, summary, tables, folder)
 
 
-def _stored(name: str, file: Path) -> list["DataFrame"]:
+def _add_keys_since_1(info: dict[str, Any], summary: dict[str, Any]) -> None:
+    """In format 1, answering was free."""
+    info["scenario"]["entity"]["answering_load"] = summary["answering"] = 0.0
+    for own in (summary, *summary["levels"].values(), *summary["goals"].values()):
+        if isinstance(own, dict):
+            none = 0.0 if own.get("uses") else None
+            own |= {"missed": none, "answer_wait": none, "still_waiting": 0}
+
+
+def _empty(name: str) -> list["DataFrame"]:
+    return [frame_of(name, ())]
+
+
+def _stored(name: str, file: Path, added: dict[str, Any]) -> list["DataFrame"]:
     import duckdb
 
     try:
-        return [read_table(name, file)]
+        return [read_table(name, file, added)]
     except KeyError as error:
         raise InputError(f"{file} is damaged: it has no column {error}.") from None
     except (duckdb.Error, TypeError, ValueError) as error:

@@ -10,6 +10,7 @@ from learnsim.arrays import Doubles
 from learnsim.learning.records.columns import ANSWERS, ERROR, SCORED
 from learnsim.results.intervals import edges_of, interval_of
 from learnsim.results.log import Log
+from learnsim.results.pursuits import PursuitLog
 from learnsim.results.tally import Tally
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
@@ -23,6 +24,7 @@ class Recorder:
         self.edges = edges_of(scenario.duration, scenario.record.interval)
         self.jobs, self.stints, self.postponements, self.events = Log(), Log(), Log(), Log()
         self.uses = Log(part=64) if scenario.record.uses else None
+        self.pursuits = PursuitLog(scenario.duration)
         self.tallies: list[Tally] = []
         self.types, self.reasons = Counter[str](), Counter[str]()
         self.busy = 0.0

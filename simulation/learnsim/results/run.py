@@ -52,6 +52,7 @@ class Run:
 
     processes, usage, goals, capacity, jobs = _Table(), _Table(), _Table(), _Table(), _Table()
     stints, postponements, events, dendrites, uses = _Table(), _Table(), _Table(), _Table(), _Table()
+    pursuits = _Table()
 
     def __init__(
         self,

@@ -1,6 +1,6 @@
 """The figures of a run in one plain dictionary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,28 +30,32 @@ def weighted_error(tallies: Iterable[Tally], weights: Sequence[float]) -> float 
     return ratio(total[ERROR], total[SCORED])
 
 
-def summarise(recorder: Recorder, pursuits: int, seconds: float) -> dict[str, Any]:
+def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -> dict[str, Any]:
+    """`pursuits` has the number that arrived for each goal."""
     scenario, tallies = recorder.scenario, recorder.tallies
     levels = totals_by(tallies, "level", LEVELS)
     goals = totals_by(tallies, "goal", (goal.name for goal in scenario.goals))
-    whole = np.sum(list(levels.values()), axis=0)
+    whole, answered = np.sum(list(levels.values()), axis=0), recorder.pursuits.figures
 
     def served(totals: Doubles) -> dict[str, Any]:
         return {"uses": int(totals[USES]), "error": ratio(totals[ERROR], totals[SCORED])}
 
     def learned(level: int) -> dict[str, Any]:
         wait = ratio(recorder.level_wait[level], recorder.level_jobs[level])
-        return {"work": recorder.level_work[level], "mean_wait": wait}
+        own = (goal.name for goal in scenario.goals if goal.importance == level)
+        return {"work": recorder.level_work[level], "mean_wait": wait} | answered(pursuits, own)
 
     return {
         "uses": int(whole[USES]),
         "scored": int(whole[SCORED]),
-        "pursuits": pursuits,
+        "pursuits": sum(pursuits.values()),
+        **answered(pursuits, pursuits),
+        "answering": recorder.pursuits.busy / (scenario.duration * scenario.entity.learners),
         "weighted_error": weighted_error(tallies, scenario.entity.weights),
         "work": sum(recorder.level_work.values()),
         "busy": ratio(recorder.busy, scenario.duration * scenario.entity.learners) or 0.0,
         "levels": {str(level): served(totals) | learned(level) for level, totals in levels.items()},
-        "goals": {name: served(totals) for name, totals in goals.items()},
+        "goals": {name: served(totals) | answered(pursuits, [name]) for name, totals in goals.items()},
         "jobs": {type: recorder.types[type] for type in TYPES},
         "postponed": {reason: recorder.reasons[reason] for reason in (*REASONS, *recorder.reasons)},
         "missing": {"inputs": int(whole[NO_INPUT]), "outputs": int(whole[NO_OUTPUT])},

@@ -1,7 +1,7 @@
 """The tables of a run: their columns, and how they pass to and from Parquet."""
 
 import glob
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -25,17 +25,18 @@ COLUMNS = {
         "level source scored missing_inputs missing_outputs",
         "usage": "time process level uses error mismatches scored",
         "goals": "time goal level pursuits uses asked error scored",
-        "capacity": "time foreground background waiting",
+        "capacity": "time foreground background waiting answering",
         "jobs": "job process level priority ground type why technique requested started finished preemptions "
         "work before after weights_changed weight_change outcome tried waited",
         "stints": "job process level ground type start end",
         "postponements": "job process reason start end",
+        "pursuits": "goal level outcome arrived start end",
         "events": "time process event detail value",
         "dendrites": "process source target weight",
         "uses": "time process goal level output answer truth error scored",
     }.items()
 }
-"""`uses` is there only on request."""
+"""`uses` is there only on request, and `pursuits` has rows only where answering takes time."""
 
 
 def _types(column: str) -> tuple[Any, str]:
@@ -77,9 +78,10 @@ def write_table(database: "DuckDBPyConnection", name: str, parts: Parts, file: P
             )
 
 
-def read_table(name: str, file: Path) -> "DataFrame":
+def read_table(name: str, file: Path, added: Mapping[str, Any]) -> "DataFrame":
+    """`added` has the value of each column that the file is too old to hold."""
     with connect() as database:
-        stored = database.read_parquet(literal_path(file), hive_partitioning=False).df()
+        stored = database.read_parquet(literal_path(file), hive_partitioning=False).df().assign(**added)
     if name == "processes":
         stored["inputs"] = stored["inputs"].map(list)
     return frame_of(name, (stored[column] for column in COLUMNS[name]))

@@ -46,6 +46,7 @@ def tabulate(recorder: Recorder, world: World, finals: Sequence[Final]) -> dict[
         "jobs": partial(_logged, "jobs", recorder.jobs),
         "stints": partial(_logged, "stints", recorder.stints),
         "postponements": partial(_logged, "postponements", recorder.postponements),
+        "pursuits": partial(_logged, "pursuits", recorder.pursuits.rows),
         "events": partial(_events, recorder, world),
         "dendrites": partial(_dendrites, finals),
     }
@@ -147,7 +148,8 @@ def _capacity(recorder: Recorder) -> Frames:
         covered(recorder.stints, ground) / recorder.scenario.entity.learners
         for ground in (FOREGROUND, BACKGROUND)
     )
-    yield frame_of("capacity", (edges[:-1], *shares, covered(recorder.postponements)))
+    answering = recorder.pursuits.learners_answering(edges) / recorder.scenario.entity.learners
+    yield frame_of("capacity", (edges[:-1], *shares, covered(recorder.postponements), answering))
 
 
 def _events(recorder: Recorder, world: World) -> Frames:

@@ -56,8 +56,13 @@ class EntitySettings(Settings):
     """Work per time unit and learner; `inf` is allowed. Default: 1,000 times the mean work of answering."""
     retraining_takes: Time | None = None
     """Instead of `speed`: the time that each retraining takes, however few its records."""
+    answering_load: Annotated[float, Field(ge=0, le=100)] = 0
+    """The share of the learners' time that answering needs, as a mean over the run. At 0 it is free."""
+    cycle: Span | None = None
+    """The length of the usage cycle, on which the load is folded. Default: the period of the curves that
+    swing most; else a day, if a file has dates."""
     preempt: bool = True
-    """If false, a started job runs to its end."""
+    """If false, nothing interrupts a started job, except that a background job still yields to pursuits."""
     while_in_use: Literal["adjust", "none", "all"] = "adjust"
     """Which jobs may start on a process that is in use."""
     forget_on_break: bool | None = None
@@ -132,6 +137,9 @@ class GoalSettings(Settings):
     """The rows that each process answers in one pursuit."""
     lasts: Time = 0
     """How long a pursuit keeps its processes in use."""
+    deadline: Time | None = None
+    """A pursuit that has not started this long after it arrived is missed. Only with an `answering_load`
+    does one ever wait."""
     usage: Annotated[
         Annotated[CurveSettings, Tag("<curve>")]
         | Annotated[TraceSettings, Tag("<trace>")]

@@ -1,8 +1,9 @@
 """What a checked scenario holds, with every default filled in."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ from learnsim.world.column import Column
 from learnsim.world.replay import Replay, TableSettings
 from learnsim.world.seasons import Season, season_of
 from learnsim.world.specs import Feed, GoalSpec, SourceSpec
+from learnsim.world.usage import Curve
 from learnsim.world.world import World
 
 if TYPE_CHECKING:
@@ -128,6 +130,22 @@ class ScenarioSpec:
         entity, costs = self.entity, [process.learning.cost for process in self.processes]
         mean_cost = fmean(costs) if len(set(costs)) > 1 else costs[0]  # a mean of equal numbers may round
         return Tariff(entity.speed, entity.overhead, entity.retraining_takes, mean_cost)
+
+    @cached_property
+    def answer_works(self) -> dict[str, float]:
+        """Of one pursuit of each goal, by the networks at the start: no policy can change it."""
+        costs = {process.name: process.learning.cost * process.dendrites for process in self.processes}
+        return {goal.name: goal.uses * sum(costs[name] for name in goal.processes) for goal in self.goals}
+
+    @cached_property
+    def cycle(self) -> float | None:
+        """The length of the usage cycle, if there is one."""
+        swings: dict[float, float] = defaultdict(float)
+        for goal in self.goals:
+            if isinstance(goal.usage, Curve) and goal.usage.period:
+                swings[goal.usage.period] += goal.usage.settings.amplitude * self.answer_works[goal.name]
+        day = timedelta(days=1) / timedelta(**{f"{self.time_unit}s": 1}) if self.origin else None
+        return self.entity.cycle or max(swings, key=swings.__getitem__, default=day)
 
     def document(self) -> dict[str, Any]:
         """The scenario as strict JSON, with every default filled in. Loading it repeats the run."""

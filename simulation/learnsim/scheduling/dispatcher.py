@@ -1,13 +1,15 @@
 """Who runs, who waits and why: a state machine that is told the time."""
 
 from heapq import heappop, heappush
+from math import inf
 from operator import attrgetter
 from typing import Protocol
 
 from learnsim.scheduling.job import BACKGROUND, FOREGROUND, Job, Request
+from learnsim.scheduling.pursuits import Line, Pursuit
 from learnsim.scheduling.queue import Queue
 
-_RANK = attrgetter("rank")
+_RANK, _STANDING = attrgetter("rank"), attrgetter("standing", "rank")
 
 
 class Host(Protocol):
@@ -31,6 +33,9 @@ class Host(Protocol):
     def waited(self, job: Job, end: float) -> None:
         """A stretch of waiting for `job.reason`, from `job.since`, is over."""
 
+    def answer(self, pursuit: Pursuit) -> None:
+        """The pursuit got a learner: `answered` is due after `pursuit.takes`."""
+
 
 class Desk:
     """A process's jobs: at most one waiting and one started in each ground."""
@@ -47,6 +52,8 @@ class Dispatcher:
         self._host, self.learners, self._preempt = host, learners, preempt
         self.desks = {process: Desk() for process in processes}
         self.running: dict[Job, None] = {}
+        self.line, self.free = Line(), learners
+        """The pursuits that wait; and the learners that neither answer nor learn."""
         self.jobs = self.waiting = 0
         """How many there have been; and how many wait now, the preempted ones too."""
         self._queues = {FOREGROUND: Queue[Job](), BACKGROUND: Queue[Job]()}
@@ -87,14 +94,20 @@ class Dispatcher:
         del (desk.waiting if job.started is None else desk.started)[job.ground]
         self.review(job.process)
 
+    def answered(self) -> None:
+        """A pursuit gives its learner back."""
+        self.free += 1
+
     def dispatch(self, now: float) -> None:
-        """Settle why each job waits, and leave no learner idle while one is ready."""
+        """Settle why each job waits, and leave no learner idle while a job or a pursuit is ready."""
         self._promote(now)
         while True:
             while self._to_review:
                 reviewed, self._to_review = self._to_review, {}
                 for process in reviewed:
                     self._review(self.desks[process], now)
+            if self.line.length and self._serve(now):
+                continue
             job = self._next(now)
             if job is None:
                 return
@@ -105,25 +118,49 @@ class Dispatcher:
             reason = "own_job" if ground in desk.started else self._host.hold(job)
             self._wait(job, reason or "no_capacity", now)
 
+    def _serve(self, now: float) -> bool:
+        """Take one step towards answering the first pursuit. Returns whether there was one to take."""
+        if (pursuit := self.line.first()) is None:
+            return False
+        if self.free <= 0:
+            victim = max(self.running, key=_STANDING, default=None)
+            if not victim or victim.standing <= pursuit.level:
+                return False
+            if victim.standing < inf and not self._preempt:
+                return False
+            self._interrupt(victim, now)
+        elif (job := self._queues[FOREGROUND].first()) and (job.standing, job.requested) <= pursuit[:2]:
+            self._run(job, now)
+        else:
+            self.free -= 1
+            self._host.answer(self.line.take(pursuit.goal))
+        return True
+
     def _next(self, now: float) -> Job | None:
         """The job to run next, with a learner made free for it if need be."""
         urgent = self._queues[FOREGROUND].first()
-        if len(self.running) < self.learners:
+        if self.free > 0:
             other = self._queues[BACKGROUND].first()
             return min(urgent, other, key=_RANK) if urgent and other else urgent or other
-        if urgent and self._preempt:
+        if urgent and self._preempt and self.running:
             victim = max(self.running, key=_RANK)
             if urgent.may_preempt(victim):
-                self._stop(victim, now)
-                victim.preemptions += 1
-                self.waiting += 1
-                self._wait(victim, "no_capacity", now)
+                self._interrupt(victim, now)
                 return urgent
         return None
+
+    def _interrupt(self, job: Job, now: float) -> None:
+        self._stop(job, now)
+        job.preemptions += 1
+        self.waiting += 1
+        self._wait(job, "no_capacity", now)
 
     def _run(self, job: Job, now: float) -> None:
         self._leave_waiting(job, now)
         self.running[job] = None
+        self.free -= 1
+        if job.ground == FOREGROUND:
+            self.line.shut(job.process)
         if job.started is None:
             desk = self.desks[job.process]
             desk.started[job.ground] = desk.waiting.pop(job.ground)
@@ -133,6 +170,9 @@ class Dispatcher:
 
     def _stop(self, job: Job, now: float) -> None:
         del self.running[job]
+        self.free += 1
+        if job.ground == FOREGROUND:
+            self.line.open(job.process)
         self._host.ran(job, now)
         job.remaining, job.since = max(0.0, job.remaining - (now - job.since)), now
 

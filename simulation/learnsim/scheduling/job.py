@@ -1,5 +1,6 @@
 """One piece of learning on one process, as the dispatcher sees it."""
 
+from math import inf
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -110,6 +111,11 @@ class Job:
         """Lower goes first: foreground before background, then by priority, by age and by name."""
         tier = 2 if self.idle_only else 0 if self.promoted or self.ground == FOREGROUND else 1
         return tier, self.priority, self.requested, self.process, self.number
+
+    @property
+    def standing(self) -> float:
+        """The level at which it ranks with the pursuits. A background job is below them all."""
+        return self.level if self.ground == FOREGROUND and not self.idle_only else inf
 
     def may_preempt(self, other: "Job") -> bool:
         """Foreground displaces background, and what ranks as foreground but is a whole level less urgent."""

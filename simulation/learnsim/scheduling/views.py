@@ -90,7 +90,26 @@ class EntityView(Protocol):
         """Its `learners`, `speed`, `overhead`, `weights` and so on."""
 
     @property
-    def free_learners(self) -> int: ...
+    def free_learners(self) -> int:
+        """Those that neither answer nor learn."""
+
+    @property
+    def waiting_pursuits(self) -> int: ...
+
+    @property
+    def load(self) -> float:
+        """The share of the learners' time that the latest pursuits asked for. It may be above 1."""
+
+    @property
+    def mean_load(self) -> float:
+        """The same over the whole run so far."""
+
+    @property
+    def cycle(self) -> float | None:
+        """The length of the usage cycle, if there is one."""
+
+    def usual_load(self, time: float) -> float:
+        """The mean load so far in the 24th of the cycle in which a time falls; a future time too."""
 
     @property
     def rng(self) -> np.random.Generator:

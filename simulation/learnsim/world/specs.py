@@ -43,3 +43,4 @@ class GoalSpec:
     usage: Usage
     declared: str
     """Its name in the scenario file, without a family's member."""
+    deadline: float | None = None

@@ -14,7 +14,7 @@ from learnsim.text import open_text
 
 MOST_BYTES = 10_000_000
 MOST_EXTENDS = 32
-FORMAT = 1
+FORMAT = 2
 """Of a run folder."""
 STUDY = "this is a study, not a scenario. Give it to `learnsim sweep`"
 ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){64}""")
@@ -93,7 +93,7 @@ def unwrap(document: Document, label: str) -> tuple[Document, dict[str, str], di
     """The scenario, and the hashes of data and plug-ins that it must meet if this is a `run.json`."""
     if "format" not in document:
         return document, {}, {}
-    if document["format"] != FORMAT:
+    if document["format"] not in range(1, FORMAT + 1):
         raise InputError(
             f"{label}: its format is {document['format']!r}, and this learnsim reads format {FORMAT}. "
             "A newer version may read it."

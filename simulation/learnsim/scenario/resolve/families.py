@@ -102,7 +102,9 @@ def expand_goals(
             processes = tuple(member_name(process, own[source]) for process, source in given.sources.items())
             level = levels.get(str(member)) or levels["default"]
             own_name = member_name(name, member)
-            goals.append(GoalSpec(own_name, level, goal.uses, goal.lasts, processes, usage, name))
+            goals.append(
+                GoalSpec(own_name, level, goal.uses, goal.lasts, processes, usage, name, goal.deadline)
+            )
     return sorted(goals, key=lambda spec: spec.name), origin
 
 
