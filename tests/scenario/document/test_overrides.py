@@ -30,3 +30,14 @@ def test_a_later_layer_replaces_what_says_the_same_another_way():
     earlier = {"entity.retraining_takes": 2, "goals.g.usage.mean": 1, "sources.s.mean": 1}
     later = {"entity.speed": 1e4, "goals.g.usage.file": "a.csv", "sources.s.file": "b.csv"}
     assert combined(earlier, later) == {"sources.s.mean": 1} | later
+
+
+def test_a_curve_replaces_every_key_of_a_trace():
+    trace = {"file": "calls.csv", "time": "at", "zones": {"BST": 1}, "scale": 2}
+    scenario = {
+        "duration": 10,
+        "sources": {"s": {}},
+        "processes": {"p": {"source": "s"}},
+        "goals": {"g": {"importance": 1, "processes": ["p"], "usage": trace}},
+    }
+    assert load(scenario, {"goals.g.usage.mean": 3}).goals[0].usage.rate == 3

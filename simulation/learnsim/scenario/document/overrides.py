@@ -12,6 +12,8 @@ from pydantic import BaseModel
 from learnsim.errors import InputError, nearest
 from learnsim.policies.settings import POLICIES
 from learnsim.scenario.faults import Key, dotted
+from learnsim.world.tables.settings import TraceSettings
+from learnsim.world.usage import CurveSettings
 
 Document = dict[str, Any]
 
@@ -23,8 +25,8 @@ ALTERNATIVES = {
     "retraining_takes": ["speed"],
     "jump_every": ["jump_at"],
     "jump_at": ["jump_every"],
-    "mean": ["file", "time", "time_format", "decimal", "count", "scale"],
-    "file": ["mean", "amplitude", "period", "phase"],
+    "mean": list(TraceSettings.model_fields),
+    "file": list(CurveSettings.model_fields),
 }
 """Setting a key drops the inherited keys that say the same thing another way."""
 
@@ -76,9 +78,10 @@ def combined(*layers: Mapping[str, Any], kind: str | None = None, among: Collect
     `among` are the kinds of policy that share these layers. A `policy.` key is left out if the run's policy
     lacks it and one of those has it. `kind` is the scenario's own, for when no layer names one.
 
-    >>> sets = {"policy.rest": 2, "policy.epochs": 5}
-    >>> combined(sets, {"policy.kind": "periodic"}, among=["importance"])
-    {'policy.epochs': 5, 'policy.kind': 'periodic'}
+    Examples:
+        >>> sets = {"policy.rest": 2, "policy.epochs": 5}
+        >>> combined(sets, {"policy.kind": "periodic"}, among=["importance"])
+        {'policy.epochs': 5, 'policy.kind': 'periodic'}
     """
     flat = [dict(_dotted_out(layer)) for layer in layers]
     kind = next((own["policy.kind"] for own in reversed(flat) if own.get("policy.kind")), kind)
