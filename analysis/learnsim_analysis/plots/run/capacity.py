@@ -9,7 +9,7 @@ from pandas import DataFrame
 
 from learnsim.results.intervals import coverage
 from learnsim.results.run import Run
-from learnsim_analysis.plots.run.marks import marked_page, marks
+from learnsim_analysis.plots.run.marks import marked_page
 from learnsim_analysis.plots.run.parts import (
     bars,
     curve,
@@ -38,7 +38,7 @@ def capacity(run: Run, *, start: Moment | None = None, end: Moment | None = None
     span = Span(run, start, end)
     edges, levels = span.steps(), run.goals["level"].unique()
     heights = [1.35, 0.95, 0.5] if len(levels) > 1 else [1.35, 0.95]
-    sheet = marked_page(run, span, "Capacity", marks(span), heights, levels=True)
+    sheet = marked_page(span, "Capacity", heights, levels=True)
     busy, queue = sheet.add(0), sheet.add(1)
     learners, stints = run.info["scenario"]["entity"]["learners"], span.stretches(run.stints)
     share = span.lengths(stints).sum() / (span.end - span.start) / learners

@@ -9,7 +9,7 @@ from pandas import DataFrame
 
 from learnsim.results.run import Run
 from learnsim_analysis.plots.run.groups import By, groups
-from learnsim_analysis.plots.run.marks import marked_page, marks
+from learnsim_analysis.plots.run.marks import marked_page
 from learnsim_analysis.plots.run.parts import (
     curve,
     from_zero,
@@ -39,13 +39,11 @@ def errors(run: Run, *, by: By = "level", start: Moment | None = None, end: Mome
         >>> figure = errors(learnsim.simulate("xor"), by="goal")
     """
     span = Span(run, start, end)
-    panels, processes, units = groups(run, span, by), _by_process(span), ErrorUnits(run.info)
+    panels, processes, units = groups(span, by), _by_process(span), ErrorUnits(run.info)
     shares = units.overall == ErrorUnit.WRONG
     height = max(1.9, 0.13 * len(processes)) if len(processes) <= MOST_NAMED else 2.4
     heights = [max(0.62, height / len(panels))] * len(panels)
-    sheet = marked_page(
-        run, span, "Errors", marks(span), heights, (3.9, 1) if len(processes) > 1 else (1,), levels=True
-    )
+    sheet = marked_page(span, "Errors", heights, (3.9, 1) if len(processes) > 1 else (1,), levels=True)
     axes, top = [sheet.add(row) for row in range(len(panels))], 0.0
     for ax, group in zip(axes, panels, strict=True):
         rows = group.rows

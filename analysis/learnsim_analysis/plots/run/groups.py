@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple
 from pandas import DataFrame
 
 from learnsim.errors import InputError
-from learnsim.results.run import Run
 from learnsim_analysis.plots.run.span import Span
 from learnsim_analysis.plots.style import FAINT, LEVEL_COLOURS, label
 from learnsim_analysis.queries.scenario import declared
@@ -24,11 +23,11 @@ class Group(NamedTuple):
     """Of its goals, as the scenario declares them."""
 
 
-def groups(run: Run, span: Span, by: By) -> list[Group]:
+def groups(span: Span, by: By) -> list[Group]:
     """The most important first. Too many goals go by family, and the last families together."""
     if by not in ("level", "goal"):
         raise InputError(f"by: expected 'level' or 'goal', not {by!r}.")
-    rows, settings = span.reported(run.goals), run.info["scenario"]["goals"]
+    rows, settings = span.reported(span.run.goals), span.run.info["scenario"]["goals"]
     goals = rows.drop_duplicates("goal").sort_values(["level", "goal"]).set_index("goal")[["level"]]
     goals["family"] = [declared(name, settings) for name in goals.index]
     keys = goals["level"] if by == "level" else goals["family"]

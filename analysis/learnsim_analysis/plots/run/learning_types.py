@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from learnsim.arrays import Doubles
 from learnsim.results.run import Run
-from learnsim_analysis.plots.run.marks import marked_page, marks
+from learnsim_analysis.plots.run.marks import marked_page
 from learnsim_analysis.plots.run.parts import (
     by_level,
     by_level_height,
@@ -41,7 +41,7 @@ def learning_types(run: Run, *, start: Moment | None = None, end: Moment | None 
     timed, edges = bool(span.lengths(stints).any()), span.steps(120)
     counts = jobs.groupby(["ground", "level", "type"]).size().unstack(fill_value=0)
     heights = [1.5] * (1 + timed) + [by_level_height(counts)] * bool(len(jobs))
-    sheet = marked_page(run, span, "Learning types", marks(span), heights)
+    sheet = marked_page(span, "Learning types", heights)
     axes = [sheet.add(row) for row in range(1 + timed)]
     widths = np.diff(edges)  # the last step may differ
     started: dict[str, dict[str, Doubles]] = {}

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from pandas import DataFrame
 
-from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import page, rows_named
 from learnsim_analysis.plots.run.span import Span, totals
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS, RULE
@@ -67,17 +66,17 @@ class Marked(NamedTuple):
 
 
 def marked_page(
-    run: Run,
     span: Span,
     title: str,
-    found: Marks,
     heights: list[float],
     widths: tuple[float, ...] = (1,),
     levels: bool = False,
+    found: Marks | None = None,
 ) -> Marked:
     """`heights` are those of the rows, in inches. With `levels`, a mark has its process's level's colour."""
+    found = marks(span) if found is None else found
     strip = [0.125 * len(found) + 0.04] if found else []
-    figure = page(run, title, sum(strip + heights) + 0.24 * len(heights) + 0.95)
+    figure = page(span.run, title, sum(strip + heights) + 0.24 * len(heights) + 0.95)
     grid = figure.add_gridspec(
         len(strip + heights), len(widths), height_ratios=strip + heights, width_ratios=widths
     )

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from learnsim.results.run import Run
-from learnsim_analysis.plots.run.marks import marked_page, marks
+from learnsim_analysis.plots.run.marks import marked_page
 from learnsim_analysis.plots.run.parts import (
     by_level,
     by_level_height,
@@ -32,7 +32,7 @@ def postponements(run: Run, *, start: Moment | None = None, end: Moment | None =
     waits, edges = span.stretches(run.postponements), span.steps()
     means = _mean_waits(span, waits)
     heights = [1.9, by_level_height(means)] if len(means.columns) else [1.2]
-    sheet = marked_page(run, span, "Postponements", marks(span), heights)
+    sheet = marked_page(span, "Postponements", heights)
     ax = sheet.add(0)
     span.dress(*sheet.strip, ax)
     if not len(means.columns):

@@ -43,7 +43,7 @@ def process(run: Run, name: str, *, start: Moment | None = None, end: Moment | N
     )
     drawable = bool((run.dendrites["process"] == name).any())
     heights = [1, 1.1, 0.5, 0.5] + [network_height(run, name) + 0.3] * drawable
-    sheet = marked_page(run, span, f"{label(name, 32)}, level {level}", marks(span, KINDS, name), heights)
+    sheet = marked_page(span, f"{label(name, 32)}, level {level}", heights, found=marks(span, KINDS, name))
     axes = [sheet.add(row) for row in range(4)]
     _usage(axes[0], span, span.reported(usage), name)
     _error(axes[1], span, span.reported(usage), name, LEVEL_COLOURS[level])

@@ -113,15 +113,11 @@ class Span:
         else:
             last.xaxis.set_major_locator(ticker.MaxNLocator(ticks, steps=[1, 2, 5, 10]))
             last.xaxis.set_major_formatter("{x:,.10g}")
-            last.set_xlabel(self.time_label)
+            last.set_xlabel(time_axis(self.times.unit))
         for ax in axes[:-1]:
             ax.sharex(last)
             ax.tick_params(labelbottom=False)
             ax.xaxis.offsetText.set_visible(False)
-
-    @property
-    def time_label(self) -> str:
-        return time_axis(self.times.unit)
 
 
 def totals(edges: Doubles, times: ArrayLike, values: ArrayLike | None = None) -> Doubles:

@@ -16,7 +16,7 @@ from learnsim_analysis.plots.run.parts import from_zero, legend, numbers
 from learnsim_analysis.plots.run.span import Span, middles, totals
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import INK, OTHER
-from learnsim_analysis.text.wording import Moment
+from learnsim_analysis.text.wording import Moment, time_axis
 
 STEPS = 240
 FEWEST_CYCLES, MOST_CYCLES, CLOSE_CYCLES = 3, 30, 7
@@ -36,14 +36,14 @@ def utilisation(
         >>> figure = utilisation(learnsim.simulate("xor"), by="goal")
     """
     span = Span(run, start, end)
-    panels = groups(run, span, by)
+    panels = groups(span, by)
     periods = [_period(span, group) for group in panels]
     shortest = min(filter(None, periods), default=inf)
     crowded = span.end - span.start > MOST_CYCLES * shortest
     widths = (2.7, 2.7, 1) if crowded else (5.4, 1) if any(periods) else (1,)
     heights = [max(0.62, 1.8 / len(panels))] * len(panels)
     sheet = marked_page(
-        run, span, "Utilisation", marks(span, ("shock", "surge")), heights, widths, levels=True
+        span, "Utilisation", heights, widths, levels=True, found=marks(span, ("shock", "surge"))
     )
     axes, close = [sheet.add(row) for row in range(len(panels))], []
     close_span = Span(run, span.start, span.start + CLOSE_CYCLES * shortest) if crowded else span
@@ -55,7 +55,7 @@ def utilisation(
             top = max(top, _course(close[-1], close_span, group, STEPS))
         if period:
             side = _beside(sheet.add(row, -1, sharey=ax), "mean cycle" * (not any(periods[:row])))
-            side.set_xlabel(span.time_label * (not any(periods[row + 1 :])))
+            side.set_xlabel(time_axis(span.times.unit) * (not any(periods[row + 1 :])))
             top = max(top, _cycle(side, span, group, period))
         from_zero(ax, top=1.04 * top or 1)
     span.dress(*sheet.strip, *axes, ticks=4 if crowded else 8)
