@@ -26,14 +26,14 @@ class Pupil:
         return np.column_stack([signals, function(*signals.T) + noise * self.rng.normal(size=count)])
 
     def answers(self, rows):
-        marks = np.empty((len(rows), self.knowledge.columns.marks))
+        marks = self.knowledge.columns.new_marks(len(rows))
         self.knowledge.model.answer(self.knowledge.moments, rows, marks, 0, len(rows), False)
         return marks[:, ANSWERS]
 
     def serve(self, rows):
         """Answer each row and take its truth in. Returns the errors."""
         knowledge, rows = self.knowledge, np.array(rows, float)
-        marks = np.empty((len(rows), knowledge.columns.marks))
+        marks = knowledge.columns.new_marks(len(rows))
         for row in range(len(rows)):
             knowledge.model.answer(knowledge.moments, rows, marks, row, row + 1, True)
             self.findings += knowledge.receive(rows, marks, row, row + 1, float(row))[1]

@@ -22,3 +22,7 @@ def nearest(name: str, valid: Iterable[str]) -> str:
         return f"Did you mean {names[close[0]]!r}?"
     listed = [repr(other) for other in names.values()]
     return f"Valid names: {', '.join(listed[:20]) or 'none'}{', …' if len(listed) > 20 else '.'}"
+
+
+class ModelError(InputError):
+    """A user's own model raised. The entity adds the process and the time."""

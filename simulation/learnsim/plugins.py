@@ -1,6 +1,6 @@
 """All that a plug-in needs, under one name."""
 
-from learnsim.learning.settings import NETWORKS
+from learnsim.learning.settings import MODELS, NETWORKS
 from learnsim.learning.tasks import TECHNIQUES, Steps, Task, Updates
 from learnsim.policies.rival import Rival, RivalSettings
 from learnsim.policies.settings import POLICIES, PolicySettings
@@ -11,6 +11,7 @@ from learnsim.world.column import Column
 from learnsim.world.source import SOURCES, Layout, Source, SourceSettings
 
 __all__ = [
+    "MODELS",
     "NETWORKS",
     "POLICIES",
     "SOURCES",

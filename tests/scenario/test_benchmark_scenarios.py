@@ -9,7 +9,7 @@ import pytest
 from learnsim import load
 
 GENERATED = ["hidden-cause", "levels", "mixed", "periodic", "wave"]
-REPLAYED = ["air", "bikes", "electricity"]
+REPLAYED = ["air", "bikes", "electricity", "births", "stations", "employment", "flights"]
 
 
 def made_up(source, processes, rows=600):

@@ -23,7 +23,6 @@ from learnsim.results.run import Run, describe
 from learnsim.results.summary import ratio, summarise, weighted_error
 from learnsim.results.tabulate import Final, tabulate
 from learnsim.scenario.loading import load
-from learnsim.scenario.resolve.defaults import workload
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.policy import Policy
 
@@ -33,7 +32,7 @@ ScenarioLike = Scenario | str | Path | Mapping[str, Any]
 def _fitted(policy: Policy, scenario: Scenario) -> Policy:
     """A policy object with the defaults that a `[policy]` table would get."""
     settings = policy.given or getattr(policy, "Settings", PolicySettings)()
-    policy.settings = settings.filled(workload(scenario.goals, scenario.duration))
+    policy.settings = settings.for_workload(scenario.workload)
     return policy
 
 
@@ -92,7 +91,14 @@ class Entity(mesa.Model):  # type: ignore[misc]
             forgets = policy.settings.forget
         links = _links(scenario)
         self.processes = {
-            spec.name: Process(self, spec, rank, tuple(sorted(links[spec.name])), forgets)
+            spec.name: Process(
+                self,
+                spec,
+                rank,
+                tuple(sorted(links[spec.name])),
+                forgets,
+                policy.settings.corrects(spec.learning),
+            )
             for rank, spec in enumerate(scenario.processes)
         }
         self.scheduler = Scheduler(self.clock, self.recorder, self.processes, policy)

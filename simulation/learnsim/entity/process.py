@@ -1,24 +1,35 @@
 """A process as an agent: what it knows, and when it is in use."""
 
+from datetime import timedelta
+
 import mesa
 
 from learnsim.entity.clock import Clock
+from learnsim.errors import InputError, ModelError
 from learnsim.learning.knowledge import Knowledge
-from learnsim.learning.records.columns import Columns
+from learnsim.learning.metrics import LOG_LOSS, METRICS
 from learnsim.learning.trainer import Trainer
 from learnsim.randomness import stream
 from learnsim.scenario.spec import ProcessSpec
+from learnsim.world.recorded import SECONDS
 
 
 class Process(mesa.Agent):  # type: ignore[misc]
     def __init__(
-        self, model: mesa.Model, spec: ProcessSpec, rank: int, links: tuple[str, ...], forgets: bool
+        self,
+        model: mesa.Model,
+        spec: ProcessSpec,
+        rank: int,
+        links: tuple[str, ...],
+        forgets: bool,
+        corrected: bool,
     ) -> None:
         super().__init__(model)
         self.spec, self.name, self.rank, self.links = spec, spec.name, rank, links
         self._clock: Clock = model.clock
         rng = stream(model.run_seed, spec.name, "learning")
-        columns = Columns(spec.inputs, spec.candidates, spec.outputs, spec.lags)
+        loss, kept = METRICS[model.spec.record.metric].loss, model.spec.record.uses
+        columns = spec.columns(loss=loss, probabilities=kept or loss == LOG_LOSS, corrected=corrected)
         self.knowledge = Knowledge(columns, spec.learning, forgets, rng)
         self.trainer = Trainer(self.knowledge, rng)
         self.uses = self.pursuits = self.using = self._gaps = 0
@@ -37,6 +48,14 @@ class Process(mesa.Agent):  # type: ignore[misc]
         self.pursuits += 1
         self.uses += uses
         self.ages += (now - self._serving_since) * uses
+
+    def failure(self, error: ModelError) -> InputError:
+        """The error of its model, with the process and the time."""
+        scenario, now = self.model.spec, self._clock.now
+        date = scenario.origin and scenario.origin + timedelta(
+            seconds=round(now * SECONDS[scenario.time_unit])
+        )
+        return InputError(f"{self.name}, at {date or f'time {now:g}'}: {error}")
 
     def take_up(self) -> None:
         """For a pursuit that lasts."""

@@ -11,7 +11,10 @@ from learnsim.entity.answering import Answering
 from learnsim.entity.clock import DISPATCH, FINISH, WINDOW, Alarm, Clock
 from learnsim.entity.process import Process
 from learnsim.entity.views import EntityFace, ProcessFace
+from learnsim.errors import ModelError
 from learnsim.learning.change.episodes import Finding
+from learnsim.learning.metrics import METRICS
+from learnsim.learning.records.columns import CAPPED_LOSS, ERROR
 from learnsim.learning.tasks import Task
 from learnsim.learning.trainer import Pending
 from learnsim.results.recorder import Recorder
@@ -38,7 +41,8 @@ class Scheduler:
         self.faces = {name: ProcessFace(process, desks[name]) for name, process in processes.items()}
         self.heard_from = dict.fromkeys(processes, 0)
         """The policy is told of a process's truths only once there have been this many."""
-        self._tariff = recorder.scenario.tariff
+        self.metric = METRICS[recorder.scenario.record.metric]
+        self._tariffs = recorder.scenario.tariffs
         self._pending: dict[Job, tuple[Pending, float]] = {}
         self._looks: dict[str, float] = {}
         self._dispatch_due = False
@@ -130,13 +134,21 @@ class Scheduler:
             self.review(name)
 
     def on_truths(
-        self, name: str, level: int, known: int, mismatches: int, errors: Doubles, served_by: str
+        self, name: str, level: int, known: int, mismatches: int, marks: Doubles, served_by: str
     ) -> None:
         """`known` is how many truths the process had before these."""
         if self._hears_truths and (truths := (face := self.faces[name]).truths) >= self.heard_from[name]:
             self.submit(
                 self.policy.on_truths(
-                    face, Truths(level, truths - known, mismatches, errors.copy(), served_by)
+                    face,
+                    Truths(
+                        level,
+                        truths - known,
+                        mismatches,
+                        marks[:, CAPPED_LOSS].copy(),
+                        served_by,
+                        marks[:, ERROR].copy(),
+                    ),
                 )
             )
         if self._desks[name].waiting:
@@ -179,7 +191,10 @@ class Scheduler:
         process = self.processes[job.process]
         task: Task = self.policy.task(job.view, self.faces[job.process])
         job.task = task.cut("in use") if process.using and self.settings.while_in_use == "adjust" else task
-        pending = process.trainer.compute(job.task)
+        try:
+            pending = process.trainer.compute(job.task)
+        except ModelError as error:
+            raise process.failure(error) from error.__cause__
         work, time = self._charge(process, pending.work, job.task.epochs if pending.retrains else None)
         self._pending[job] = pending, work
         return time
@@ -189,7 +204,7 @@ class Scheduler:
         learning, share = process.spec.learning, 0.0
         if epochs is not None:
             share = epochs / self.policy.settings.epochs if learning.can.stop_early else 1.0
-        return self._tariff.charge(learning.cost, arithmetic, share)
+        return self._tariffs[process.name].charge(arithmetic, share)
 
     def running(self, job: Job) -> None:
         finish = Alarm(FINISH, self.processes[job.process].rank, self._finish, (job, job.preemptions))
@@ -240,7 +255,7 @@ class Scheduler:
         else:
             work *= 1 - job.remaining / job.duration if job.duration else 1
             learned, ended = _NOTHING_LEARNED, Ended(outcome, nan, nan, work, nan)
-        self.recorder.ended(job, now, outcome, work, learned)
+        self.recorder.ended(job, now, outcome, work, learned, bool(finished and finished.retrains))
         if self.dispatcher.waiting or self.fills_idle or self.dispatcher.line.length:
             self.wake()
         return ended

@@ -9,7 +9,8 @@ from learnsim.arrays import Doubles
 from learnsim.entity.clock import TRUTH, Alarm
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
-from learnsim.learning.records.columns import ANSWERS, ERROR
+from learnsim.errors import ModelError
+from learnsim.learning.records.columns import ANSWERS, Columns
 from learnsim.learning.records.fallback import fall_back, score_instead
 from learnsim.results.tally import Tally
 from learnsim.world.specs import GoalSpec
@@ -20,10 +21,9 @@ class Page:
 
     __slots__ = ("answered", "arrived", "counted", "marks", "missed", "sheet", "times")
 
-    def __init__(self, times: Doubles, sheet: Doubles, columns: int) -> None:
+    def __init__(self, times: Doubles, sheet: Doubles, columns: Columns) -> None:
         self.times, self.sheet = times, np.ascontiguousarray(sheet)
-        self.marks = np.empty((len(sheet), columns))
-        self.marks[:, ERROR] = np.nan
+        self.marks = columns.new_marks(len(sheet))
         self.answered = self.arrived = self.counted = 0
         self.missed: dict[int, Doubles] = {}
         """By the first row of a missed pursuit whose truths are to come: the marks of the model's answers."""
@@ -50,7 +50,7 @@ class Service:
         self.truth = Alarm(TRUTH, rank, self._receive)
 
     def turn_page(self, times: Doubles, sheet: Doubles) -> None:
-        self.page = Page(times, sheet, self._knowledge.columns.marks)
+        self.page = Page(times, sheet, self._knowledge.columns)
         self._pages.append(self.page)
 
     def answer(self, now: float, arrived: float) -> None:
@@ -60,7 +60,12 @@ class Service:
         for column, service, output in self.upstream:
             page.sheet[start:end, column] = service.page.marks[start:end, ANSWERS + output]
         scored = knowledge.truths >= self._warmup and arrived >= self._score_from
-        knowledge.model.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
+        try:
+            knowledge.model.answer(knowledge.moments, page.sheet, page.marks, start, end, scored)
+        except ModelError as error:
+            raise process.failure(error) from error.__cause__
+        if knowledge.correction:
+            knowledge.correction.apply(page.marks, start, end)
         process.use(now, self._uses)
         self._served_by.append(process.serving)
         if self._waiting_jobs or self._scheduler.hears_uses:
@@ -85,9 +90,7 @@ class Service:
         if findings:
             scheduler.on_findings(self.process, self._level, findings)
         if self._waiting_jobs or scheduler.fills_idle or knowledge.truths >= scheduler.heard_from[self._name]:
-            scheduler.on_truths(
-                self._name, self._level, known, mismatches, page.marks[start:end, ERROR], served_by
-            )
+            scheduler.on_truths(self._name, self._level, known, mismatches, page.marks[start:end], served_by)
         if served is not None:
             rows, marks = page.sheet[start:end], page.marks[start:end]
             score_instead(knowledge.columns, knowledge.moments, rows, marks, served)

@@ -22,7 +22,9 @@ class ProcessFace:
     links = read_only("_process.links")
     truths = read_only("_knowledge.truths")
     written = read_only("_knowledge.memory.written")
-    average_error = read_only("_knowledge.episodes.detector.average_error")
+    average_error = read_only("_knowledge.episodes.detector.average_loss")
+    average_spreads = read_only("_knowledge.episodes.detector.average_error")
+    total_error = read_only("_knowledge.episodes.detector.total_loss")
     hidden_neurons = read_only("_knowledge.model.hidden_neurons")
     switched = read_only("_knowledge.episodes.switched")
     uses = read_only("_process.uses")
@@ -61,6 +63,7 @@ class EntityFace:
 
     now = read_only("_scheduler.clock.now")
     settings = read_only("_scheduler.settings")
+    metric = read_only("_scheduler.metric")
     rng = read_only("_rng")
     look_again = read_only("_scheduler.review")
     skip_truths = read_only("_scheduler.skip_truths")

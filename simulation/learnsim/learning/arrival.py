@@ -8,8 +8,12 @@ from learnsim.learning.change.detectors import is_break, note_error
 from learnsim.learning.change.twins import is_switch
 from learnsim.learning.records.columns import (
     BASELINE,
+    CAPPED_LOSS,
     ERROR,
     PROPOSED,
+    SOUND,
+    STANDING,
+    UNKNOWN,
     WILD,
 )
 from learnsim.learning.records.counters import CounterArray
@@ -24,11 +28,14 @@ NOTHING, BREAK, SWITCH, SPOILED = range(4)
 
 
 @inlined
-def has_truth(moments: Doubles, sheet: Doubles, row: int, first_output: int) -> bool:
-    """The first rows of a series do not count, for they have no last value to be measured from."""
-    known = True
-    for column in range(first_output, sheet.shape[1]):
-        known &= not np.isnan(sheet[row, column] - anchor_of(moments, sheet, row, column))
+def is_known(state: CounterArray, moments: Doubles, sheet: Doubles, row: int) -> bool:
+    """Whether a row has its truth. The first rows of a series do not count, as they lack their lags."""
+    own = state[0]
+    own["to_skip"] -= 1
+    known: bool = own["to_skip"] < 0
+    for column in range(own["first_output"], sheet.shape[1]):
+        anchor = 0.0 if own["takes_raw"] else anchor_of(moments, sheet, row, column)
+        known &= not np.isnan(sheet[row, column] - anchor)
     return known
 
 
@@ -69,10 +76,11 @@ def arrive(
             for column in range(own["first_output"], sheet.shape[1]):
                 if not np.isnan(sheet[row, column]):
                     moments[column, LAST] = sheet[row, column]
-            if has_truth(moments, sheet, row, own["first_output"]):
+            marks[row, STANDING] = UNKNOWN
+            if is_known(state, moments, sheet, row):
                 verdict = screen(ranges, moments, sheet, row)
-                found, marks[row, WILD] = found | verdict, verdict & WILD_ROW
-                if not marks[row, WILD]:
+                found, marks[row, STANDING] = found | verdict, WILD if verdict & WILD_ROW else SOUND
+                if marks[row, STANDING] == SOUND:
                     own["classes"] += observe(moments, sheet, row)
         update_spreads(moments, sheet.shape[1])
         if found & WILD_PAST:
@@ -80,24 +88,24 @@ def arrive(
 
     truths = mismatches = 0
     for row in range(start, end):
-        if not has_truth(moments, sheet, row, own["first_output"]):
+        if marks[row, STANDING] == UNKNOWN:
             continue
         score(moments, own["first_output"], sheet, marks, row)
         error = marks[row, ERROR]
         mismatch = error > own["tolerance"]
         truths, mismatches = truths + 1, mismatches + mismatch
         own["truths"] += 1
-        if marks[row, WILD]:
+        remembered = mismatch or not own["mismatches_only"]
+        if remembered and (marks[row, STANDING] == SOUND or own["takes_raw"]):
+            remember(state, moments, space, buckets, sheet, row, time, error, float(own["truths"]))
+        if marks[row, STANDING] == WILD:
             continue
-        note_error(state, error)
+        note_error(state, error, marks[row, CAPPED_LOSS])
         for column in range(own["first_output"], sheet.shape[1]):
             if own["trained"] and moments[column, ANCHOR] >= 0:
                 said = marks[row, column - own["first_output"] :]
-                baseline, proposed = said[block(marks, BASELINE)], said[block(marks, PROPOSED)]
+                baseline, proposed = said[block(moments, BASELINE)], said[block(moments, PROPOSED)]
                 count_losses(moments, column, baseline, proposed, sheet[row, column])
-        remembered = mismatch or not own["mismatches_only"]
-        if remembered:
-            remember(state, moments, space, buckets, sheet, row, time, error, float(own["truths"]))
         if own["forgets"] and is_break(state):
             return row + 1, BREAK, truths, mismatches
         if own["forgets"] and remembered and is_switch(state, moments, space):

@@ -29,19 +29,23 @@ def sweep_work(dendrites: int, hidden_neurons: int, reach: int) -> float:
 
 
 class Tariff(NamedTuple):
+    """What the jobs of one process cost."""
+
     speed: float
+    """The entity's."""
     overhead: float
-    retraining_takes: float | None = None
-    """The stated time of a retraining, for a process of the mean cost."""
-    mean_cost: float = 1.0
+    cost: float
+    own_speed: float
+    """The entity's too, unless the process has a stated time of its own."""
+    retraining_takes: float | None
 
-    def charge(self, cost: float, work: float, retrainings: float = 0) -> tuple[float, float]:
-        """The work and the time of a job, from its process's cost and the arithmetic that it did.
-
-        A job that is a retraining, or a part of one, takes the stated time however few its records were.
-        """
-        work = self.overhead + cost * work
-        if self.retraining_takes is None or not retrainings:
+    def charge(self, arithmetic: float, retrainings: float = 0) -> tuple[float, float]:
+        """The work and the time of a job. A retraining, or a part of one, takes the stated time."""
+        work = self.overhead + self.cost * arithmetic
+        if self.retraining_takes is not None and retrainings:
+            time = self.retraining_takes * retrainings
+        elif self.own_speed == self.speed:
             return work, work / self.speed
-        time = self.retraining_takes * retrainings * (cost / self.mean_cost)
+        else:
+            time = work / self.own_speed
         return work if self.speed == inf else time * self.speed, time

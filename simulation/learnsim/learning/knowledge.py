@@ -10,7 +10,8 @@ from learnsim.arrays import Doubles
 from learnsim.learning.arrival import BREAK, NOTHING, SPOILED, arrive, observe_sane
 from learnsim.learning.change.episodes import Episodes, Finding
 from learnsim.learning.model import Model, errors_of
-from learnsim.learning.records.columns import WILD, Columns
+from learnsim.learning.records.columns import STANDING, UNKNOWN, Columns
+from learnsim.learning.records.correction import Correction
 from learnsim.learning.records.counters import new_counters
 from learnsim.learning.records.memory import Memory
 from learnsim.learning.records.moments import CLASSES, COUNT, WIRED, new_moments
@@ -23,7 +24,7 @@ class Knowledge:
     def __init__(
         self, columns: Columns, settings: LearningSettings, forgets: bool, rng: np.random.Generator
     ) -> None:
-        self.columns, self.settings = columns, settings
+        self.columns, self.settings, self.forgets = columns, settings, forgets
         self._counters = new_counters(columns, settings, forgets)
         self.moments, self._ranges = new_moments(columns), new_ranges(columns.width)
         self.memory = Memory(self._counters, self.moments, columns.width)
@@ -32,6 +33,7 @@ class Knowledge:
         )
         self.model: Model = resolve_name(settings.model_kind.implementation).new(columns, settings, rng)
         """The one that serves."""
+        self.correction = Correction(columns, self.moments) if columns.corrected else None
         self.trained = False
         self.truths = 0
 
@@ -69,6 +71,8 @@ class Knowledge:
             elif episodes.trial or found != NOTHING:
                 findings += self._examine(found, sheet[row:reached])
             row = reached
+        if self.correction:
+            self.correction.learn(sheet, marks, start, end)
         if not self.trained:
             self.model = self.model.untrained(self.moments)
         return mismatches, findings
@@ -77,18 +81,23 @@ class Knowledge:
         """Put a job's model into service."""
         if not self.trained:
             self.trained = self._counters.own["trained"] = True
-        self.model = model
+        self._serve(model)
         if result.growth:
             self.moments[[at for at in model.input_columns if at < self.columns.width], WIRED] = 1
             self.memory.replace(self.memory.records)  # twins are found by the wired inputs
         if result.growth or self.episodes.switched:
             self.episodes.on_result(result, outdated)
 
+    def _serve(self, model: Model) -> None:
+        self.model = model
+        if self.correction:
+            self.correction.restart()
+
     def _examine(self, found: int, rows: Doubles) -> tuple[Finding, ...]:
         episodes = self.episodes
         findings = episodes.follow(episodes.trial, self.model, rows) if episodes.trial else []
         if findings and findings[0].restored:
-            self.model = findings[0].restored
+            self._serve(findings[0].restored)
         if found != NOTHING and not (found == BREAK and episodes.trial):  # else the trial has seen it too
             findings += episodes.on_break(self.model) if found == BREAK else episodes.on_switch(self.model)
         return tuple(findings)
@@ -96,11 +105,12 @@ class Knowledge:
     def _purge(self, rows: Doubles, marks: Doubles) -> None:
         """Drop the wild records, and count the numbers' moments anew from the others and the rows at hand."""
         columns, records, fresh = self.columns, self.memory.records, new_moments(self.columns)
-        known = ~np.isnan(rows[:, columns.first_output :]).any(axis=1)
+        known = marks[:, STANDING] != UNKNOWN
         both = np.vstack([records[:, : columns.width], rows[known]])
         observe_sane(self._ranges, fresh, both, wild := np.empty(len(both)))
         numbers = np.flatnonzero(fresh[: columns.width, CLASSES] == 0)
         self.moments[numbers, COUNT:] = fresh[numbers, COUNT:]
         observe_sane(self._ranges, self.moments, both[:0], wild[:0])
-        marks[known, WILD] = wild[len(records) :]
-        self.memory.replace(records[wild[: len(records)] == 0])
+        marks[known, STANDING] = wild[len(records) :]
+        if not self.settings.model_kind.takes_raw:
+            self.memory.replace(records[wild[: len(records)] == 0])

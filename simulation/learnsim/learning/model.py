@@ -63,7 +63,7 @@ Errors = Callable[[Model, Doubles], Doubles]
 
 
 def errors_of(columns: Columns, moments: Doubles, model: Model, rows: Doubles) -> Doubles:
-    marks = np.empty((len(rows), columns.marks))
+    marks = columns.new_marks(len(rows))
     model.answer(moments, rows, marks, 0, len(rows), False)
     score_all(moments, columns.first_output, rows, marks)
     return marks[:, ERROR]
@@ -96,6 +96,7 @@ class KnowledgeView(Protocol):
     columns: Columns
     moments: Doubles
     memory: Memory
+    forgets: bool
 
     @property
     def model(self) -> Any: ...

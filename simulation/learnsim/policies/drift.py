@@ -73,7 +73,7 @@ class Drift(Rival):
     def _fires(self, process: ProcessView, truths: Truths) -> bool:
         detector, fired = self._detectors[process.name], False
         tolerance = process.settings.tolerance if self.settings.detector == "ddm" else None
-        for error in truths.errors.tolist():
+        for error in truths.spreads.tolist():
             if error == error:
                 detector.update(error if tolerance is None else error > tolerance)
                 fired |= detector.drift_detected

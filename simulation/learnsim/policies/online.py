@@ -40,6 +40,7 @@ class OnlineSettings(RivalSettings):
             "batch": [1, 4, 16],
             "by_importance": [True, False],
             "forget": [True, False],
+            "correct": [True, False],
         }
         if self.filtering:
             return shared | {"filter": list(FILTERS), "group": [1, 2, 4, 8, 16]}

@@ -43,6 +43,7 @@ class RivalSettings(PolicySettings):
             "by_importance": [True, False],
             "forget": [True, False],
             "check": [True, False],
+            "correct": [True, False],
         }
         if self.rule in FILTERS:  # they have no decay, and need few epochs
             return own | {"epochs": [1, 2, 3, 6, 12]}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, PrivateAttr
 
-from learnsim.learning.settings import LearningSettings
+from learnsim.learning.settings import NEURAL, LearningSettings, ModelKind
 from learnsim.registry import Registry
 from learnsim.settings import Settings
 
@@ -27,7 +27,7 @@ POLICIES = Registry(
 
 @dataclass(frozen=True)
 class Workload:
-    """The scenario's time scales, from which a policy may work out its defaults."""
+    """The scenario's scales, from which a policy may work out its defaults."""
 
     shortest_period: float | None
     """Of the usage curves that swing; None if none does."""
@@ -35,6 +35,13 @@ class Workload:
     """The mean time between pursuits of the average process."""
     use_gap: float
     """The mean time between its uses."""
+    models: frozenset[ModelKind] = frozenset([NEURAL])
+    """The kinds that its processes have."""
+    error_unit: float = 1.0
+    """About what one spread comes to under its metric."""
+
+
+_OF_NETWORKS = {"epochs", "decay", "rule", "rate", "momentum", "filter", "group", "probe_epochs"}
 
 
 class PolicySettings(Settings):
@@ -46,6 +53,26 @@ class PolicySettings(Settings):
     """Gradient rules add this times each weight to its gradient, summed over the records."""
     forget: bool = True
     """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
+    correct: bool | None = False
+    """Give each model's answers a running correction between its jobs."""
+
+    _workload: Workload | None = PrivateAttr(None)
+
+    def for_workload(self, workload: Workload) -> Self:
+        settings = self.filled(workload).model_copy()
+        settings._workload = workload
+        return settings
+
+    def corrects(self, learning: LearningSettings) -> bool:
+        return not learning.can.refit_cheaply if self.correct is None else self.correct
+
+    def tunable(self) -> dict[str, list[Any]]:
+        """`choices`, without the keys that mean nothing to any of the scenario's models."""
+        kinds = self._workload.models if self._workload else [NEURAL]
+        idle = set[str]() if any(kind.can.stop_early for kind in kinds) else _OF_NETWORKS
+        if all(kind.can.refit_cheaply for kind in kinds):
+            idle = idle | {"refit_worth"}
+        return {key: values for key, values in self.choices().items() if key not in idle}
 
     def filled(self, workload: Workload) -> Self:
         """These settings with the defaults that depend on the scenario worked out."""

@@ -97,7 +97,7 @@ class Thief(Rival):
     def on_window(self) -> Requests:
         self._window_ends = self.entity.now + self.settings.every
         if self._offers:  # some probes are late, and the rest wait for them no longer
-            return self._plan()
+            return self._share_window()
         demand, self._demand = self._demand, defaultdict(float)
         used = (self.entity.processes[name] for name in demand)
         ready = [own for own in used if self._is_ready(own)]
@@ -110,9 +110,10 @@ class Thief(Rival):
             return ()
         if ended.outcome == "superseded":
             return [self._probe(process)]
-        self._offers[process.name] = [self._offer(process, epochs, ended) for epochs in self._epochs]
+        options = self._epochs if process.settings.can.stop_early else self._epochs[-1:]
+        self._offers[process.name] = [self._offer(process, epochs, ended) for epochs in options]
         self._awaited.discard(process.name)
-        return () if self._awaited else self._plan()
+        return () if self._awaited else self._share_window()
 
     def _is_ready(self, process: ProcessView) -> bool:
         warm = process.truths >= process.settings.warmup
@@ -135,11 +136,11 @@ class Thief(Rival):
             arithmetic += (
                 records * epochs * sweep_work(process.dendrites, process.hidden_neurons, FILTERS.index(rule))
             )
-        work = self.entity.retraining_charge(process.name, epochs, arithmetic)
+        work = self.entity.retraining_charge(process.name, epochs, arithmetic) or epochs * 1e-9
         gain = probe.before - error_after(epochs, probe.before, probe.after, self.settings.probe_epochs)
         return Offer(epochs, work, self._probed_demand[process.name] * gain if gain > 0 else 0.0)
 
-    def _plan(self) -> Requests:
+    def _share_window(self) -> Requests:
         """What gains most for its work goes first, so that it serves for longest."""
         entity = self.entity.settings
         left = max(self._window_ends - self.entity.now, 1e-300)

@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import PositiveFloat
+
 from learnsim.learning.settings import LearningSettings
-from learnsim.learning.tasks import FILTERS, Task, Updates
+from learnsim.learning.tasks import FILTERS, Retraining, Task, Updates
+from learnsim.policies.refit_gains import RefitGains
 from learnsim.policies.rival import Rival, RivalSettings
 from learnsim.policies.spending import affordable_updates, widest_filter
 from learnsim.scheduling.job import JobView, Request
@@ -30,6 +33,11 @@ class ValueSettings(RivalSettings):
     """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
     check: bool = True
     """Drop a retraining that does worse on its records than the network that it would replace."""
+    correct: bool | None = None
+    """Give each model's answers a running correction. Default: only those of a `model`."""
+    refit_worth: PositiveFloat = 0.15
+    """A `model` is refitted once its age has cost this share of the error that the fleet's average model
+    makes over a memory's worth of uses. Higher means fewer refits."""
     retrain_only: bool = False
     """Make every job a plain retraining, to show the scheduling alone. `rule`, `epochs`, `decay` and
     `records` are those of a retraining, and have no say in a filter."""
@@ -38,7 +46,9 @@ class ValueSettings(RivalSettings):
         return super().objection(learning) if self.retrain_only else None
 
     def choices(self) -> dict[str, list[Any]]:
-        return super().choices() if self.retrain_only else {}
+        return (super().choices() if self.retrain_only else {}) | {
+            "refit_worth": [0.02, 0.05, 0.15, 0.5, 1.5]
+        }
 
 
 @dataclass(slots=True)
@@ -72,6 +82,10 @@ class Value(Rival):
         super().on_start()
         entity, processes = self.entity.settings, self.entity.processes
         self._accounts = {name: Account(self._retraining(own.settings)) for name, own in processes.items()}
+        self._dear = {name for name, own in processes.items() if not own.settings.can.refit_cheaply}
+        self._gains = RefitGains(self.settings.refit_worth)
+        self._refit = self.retraining._replace(method=Retraining(check=False))
+        """A fresh fit nearly always does best on its own records, so a check would only cost time."""
         self._roots = [max(weight, 1e-12) ** 0.5 for weight in self.weights]
         self._capacity = entity.learners * min(entity.speed, 1e30)
         self._claims, self._boost, self._pace = 1e-300, 1.0, 0.3 / max(6, len(processes))
@@ -98,6 +112,8 @@ class Value(Rival):
         account = self._accounts[process.name]
         if not truths.arrived:
             return ()
+        if process.name in self._dear:
+            return self._request_refit(process)
         uses = process.truths - account.truths
         error = sum(truths.errors.tolist()) / uses
         if uses > truths.arrived or math.isnan(error):
@@ -112,6 +128,14 @@ class Value(Rival):
         account.truths += uses
         account.income += (earned - uses * account.income) / max(uses, min(account.truths, INCOME_OVER))
         return self._request(process, account)
+
+    def _request_refit(self, process: ProcessView) -> Requests:
+        """The greatest gain for the learners' time goes first."""
+        gain = self._gains.gain(process, self.weights[process.level])
+        if gain < 1 or process.started:
+            return ()
+        work = self.entity.retraining_charge(process.name, self.settings.epochs, 1.0)
+        return self.retrain(process, self._refit, 1 + 4 / (1 + gain / max(work, 1e-300)))
 
     def _worth(self, claim: float) -> float:
         """In work: its part of all the capacity so far, and more while others leave theirs unspent."""
@@ -130,6 +154,8 @@ class Value(Rival):
         ]
 
     def task(self, job: JobView, process: ProcessView) -> Task:
+        if process.name in self._dear:
+            return self._refit
         account = self._accounts[process.name]
         fresh = max(1, min(process.written - account.written, process.records))
         restart, account.restart, account.written, account.claims = account.restart, False, process.written, 0
@@ -149,6 +175,10 @@ class Value(Rival):
 
     def on_job_end(self, process: ProcessView, job: JobView, ended: Ended) -> Requests:
         """A job is paid for by what it really took, so a dear one leaves a debt."""
+        if process.name in self._dear:
+            if ended.outcome != "superseded":
+                self._gains.on_fit(process)
+            return ()
         account = self._accounts[process.name]
         account.credit -= ended.work
         after = ended.after if account.retraining else ended.expected

@@ -1,6 +1,7 @@
 """Opens a run folder, brings an older one up to date, and names what is wrong with a damaged one."""
 
 from functools import partial
+from operator import itemgetter
 from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,13 @@ _SUMMARY = {"uses": int, "weighted_error": _NUMBER | None, "work": _NUMBER, "bus
 _SUMMARY |= dict.fromkeys(("levels", "goals", "jobs", "postponed"), dict)
 
 _TABLES_SINCE_1 = ("pursuits",)
-_COLUMNS_SINCE_1: dict[str, dict[str, Any]] = {"capacity": {"answering": 0.0}}
+_COLUMNS_SINCE_1: dict[str, dict[str, Any]] = {
+    "capacity": {"answering": 0.0},
+    "processes": {"score": itemgetter("error"), "retrainings": None, "learner_time": None, "cost": None},
+    "usage": {"loss": itemgetter("error")},
+    "jobs": {"retraining": 0},
+    "uses": {"probabilities": None},
+}
 
 
 def open_run(folder: str | Path) -> Run:
@@ -61,12 +68,22 @@ def open_run(folder: str | Path) -> Run:
 
 
 def _add_keys_since_1(info: dict[str, Any], summary: dict[str, Any]) -> None:
-    """In format 1, answering was free."""
+    """In format 1, answering was free, the score was the error, and retrainings were not counted."""
+    scenario = info["scenario"]
+    scenario["record"]["metric"] = summary["metric"] = "spreads"
+    learner_time = summary["busy"] * scenario["duration"] * scenario["entity"].get("learners", 1)
+    summary |= {
+        "score": summary["weighted_error"],
+        "retrainings": None,
+        "learner_time": learner_time,
+        "cost": None,
+    }
     info["scenario"]["entity"]["answering_load"] = summary["answering"] = 0.0
     for own in (summary, *summary["levels"].values(), *summary["goals"].values()):
         if isinstance(own, dict):
             none = 0.0 if own.get("uses") else None
             own |= {"missed": none, "answer_wait": none, "still_waiting": 0}
+            own.setdefault("score", own.get("error"))
 
 
 def _empty(name: str) -> list["DataFrame"]:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.records.columns import ANSWERS, ERROR, SCORED
+from learnsim.learning.records.columns import ANSWERS, ERROR, PROBABILITIES, SCORED, Columns
 from learnsim.results.intervals import edges_of, interval_of
 from learnsim.results.log import Log
 from learnsim.results.pursuits import PursuitLog
+from learnsim.results.scores import rankings
 from learnsim.results.tally import Tally
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
@@ -29,17 +30,31 @@ class Recorder:
         self.types, self.reasons = Counter[str](), Counter[str]()
         self.busy = 0.0
         self.process_work = {process.name: 0.0 for process in scenario.processes}
+        self.process_time, self.retrainings = dict(self.process_work), Counter[str]()
+        self._positives = _positive_classes(scenario) if scenario.record.metric == "auc" else None
         self.level_jobs = dict.fromkeys(LEVELS, 0)
         self.level_work, self.level_wait = dict.fromkeys(LEVELS, 0.0), dict.fromkeys(LEVELS, 0.0)
 
     def served(self, tally: Tally, times: Doubles, sheet: Doubles, marks: Doubles) -> None:
         """Some pursuits whose truths have arrived, or never will."""
         tally.add(interval_of(self.edges, times).astype(np.float64), sheet, marks)
+        if self._positives:
+            tally.rankings += rankings(tally.columns, self._positives, sheet, marks)
         if self.uses:
             outputs = tally.columns.outputs
             answers, truths = marks[:, ANSWERS : ANSWERS + len(outputs)], sheet[:, -len(outputs) :]
             names = tally.process, tally.goal, tally.level, [output.name for output in outputs]
-            self.uses.append((names, times.copy(), answers.copy(), truths.copy(), marks[:, [ERROR, SCORED]]))
+            kept = (
+                answers.copy(),
+                truths.copy(),
+                marks[:, [ERROR, SCORED]],
+                _probabilities(tally.columns, marks),
+            )
+            self.uses.append((names, times.copy(), *kept))
+
+    def cost(self, learner_time: float) -> float | None:
+        price = self.scenario.entity.price
+        return None if price is None else price * learner_time
 
     def waited(self, job: Job, end: float) -> None:
         assert job.reason
@@ -48,14 +63,19 @@ class Recorder:
 
     def ran(self, job: Job, end: float) -> None:
         self.busy += end - job.since
+        self.process_time[job.process] += end - job.since
         self.stints.append((job.number, job.process, job.level, job.ground, job.task.type, job.since, end))
 
-    def ended(self, job: Job, now: float, outcome: str, work: float, learned: Iterable[Any]) -> None:
+    def ended(
+        self, job: Job, now: float, outcome: str, work: float, learned: Iterable[Any], retrained: bool
+    ) -> None:
         """`learned` is the technique, the techniques tried, the measure before and after, and the change."""
         technique, tried, before, after, (changed, change) = learned
         level, task = job.level, job.task
         waited = max(0.0, now - job.requested - (job.duration - job.remaining))
         self.process_work[job.process] += work
+        if retrained:
+            self.retrainings[job.process] += 1
         self.level_jobs[level] += 1
         self.level_work[level] += work
         self.level_wait[level] += waited
@@ -65,5 +85,20 @@ class Recorder:
         self.jobs.append((
             job.number, job.process, level, job.priority, job.ground, task.type, str(task.why), technique,
             job.requested, job.started, finished, job.preemptions, work, before, after, changed, change,
-            outcome, tried, waited,
+            outcome, tried, waited, retrained,
         ))  # fmt: skip
+
+
+def _positive_classes(scenario: Scenario) -> dict[str, str]:
+    """By output: the class whose name sorts last, for each member of a family numbers them in its own way."""
+    outputs = (output for process in scenario.processes for output in process.outputs)
+    return dict(sorted((output.name, max(output.classes or ("",))) for output in outputs))
+
+
+def _probabilities(columns: Columns, marks: Doubles) -> list[Doubles | None]:
+    """For each output that is a class: uses × classes."""
+    first, step = columns.block(PROBABILITIES).start, len(columns.outputs)
+    return [
+        marks[:, first + at :: step][:, : len(own.classes)].copy() if own.classes else None
+        for at, own in enumerate(columns.outputs)
+    ]

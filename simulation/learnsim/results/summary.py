@@ -1,5 +1,6 @@
 """The figures of a run in one plain dictionary."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from learnsim.arrays import Doubles
 from learnsim.learning.tasks import TYPES
 from learnsim.results.recorder import LEVELS, Recorder
+from learnsim.results.scores import score_of
 from learnsim.results.tally import ERROR, NO_INPUT, NO_OUTPUT, SCORED, USES, Tally
 from learnsim.scheduling.job import REASONS
 
@@ -37,8 +39,14 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
     goals = totals_by(tallies, "goal", (goal.name for goal in scenario.goals))
     whole, answered = np.sum(list(levels.values()), axis=0), recorder.pursuits.figures
 
-    def served(totals: Doubles) -> dict[str, Any]:
-        return {"uses": int(totals[USES]), "error": ratio(totals[ERROR], totals[SCORED])}
+    metric, groups = scenario.record.metric, defaultdict[int | str, list[Tally]](list)
+    for tally in tallies:
+        groups[tally.level].append(tally)
+        groups[tally.goal].append(tally)
+
+    def served(key: int | str, totals: Doubles) -> dict[str, Any]:
+        error = ratio(totals[ERROR], totals[SCORED])
+        return {"uses": int(totals[USES]), "error": error, "score": score_of(groups[key], metric)}
 
     def learned(level: int) -> dict[str, Any]:
         wait = ratio(recorder.level_wait[level], recorder.level_jobs[level])
@@ -52,10 +60,15 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
         **answered(pursuits, pursuits),
         "answering": recorder.pursuits.busy / (scenario.duration * scenario.entity.learners),
         "weighted_error": weighted_error(tallies, scenario.entity.weights),
+        "metric": metric,
+        "score": score_of(tallies, metric, scenario.entity.weights),
+        "retrainings": recorder.retrainings.total(),
+        "learner_time": recorder.busy,
+        "cost": recorder.cost(recorder.busy),
         "work": sum(recorder.level_work.values()),
         "busy": ratio(recorder.busy, scenario.duration * scenario.entity.learners) or 0.0,
-        "levels": {str(level): served(totals) | learned(level) for level, totals in levels.items()},
-        "goals": {name: served(totals) | answered(pursuits, [name]) for name, totals in goals.items()},
+        "levels": {str(level): served(level, totals) | learned(level) for level, totals in levels.items()},
+        "goals": {name: served(name, totals) | answered(pursuits, [name]) for name, totals in goals.items()},
         "jobs": {type: recorder.types[type] for type in TYPES},
         "postponed": {reason: recorder.reasons[reason] for reason in (*REASONS, *recorder.reasons)},
         "missing": {"inputs": int(whole[NO_INPUT]), "outputs": int(whole[NO_OUTPUT])},

@@ -16,24 +16,25 @@ Parts = Callable[[], Iterable["DataFrame"]]
 _TEXT = {"process", "goal", "ground", "type", "why", "technique", "tried", "outcome", "reason", "event"}
 _TEXT |= {"detail", "output", "source", "target"}
 _WHOLE = {"job", "level", "uses", "scored", "mismatches", "pursuits", "preemptions", "weights_changed"}
-_WHOLE |= {"neurons", "dendrites", "missing_inputs", "missing_outputs"}
+_WHOLE |= {"neurons", "dendrites", "missing_inputs", "missing_outputs", "retraining"}
+_LISTS = {"inputs": "VARCHAR[]", "probabilities": "DOUBLE[]"}
 
 COLUMNS = {
     name: tuple(columns.split())
     for name, columns in {
         "processes": "process uses error raw_error last_value_error staleness work inputs neurons dendrites "
-        "level source scored missing_inputs missing_outputs",
-        "usage": "time process level uses error mismatches scored",
+        "level source scored missing_inputs missing_outputs score retrainings learner_time cost",
+        "usage": "time process level uses error mismatches scored loss",
         "goals": "time goal level pursuits uses asked error scored",
         "capacity": "time foreground background waiting answering",
         "jobs": "job process level priority ground type why technique requested started finished preemptions "
-        "work before after weights_changed weight_change outcome tried waited",
+        "work before after weights_changed weight_change outcome tried waited retraining",
         "stints": "job process level ground type start end",
         "postponements": "job process reason start end",
         "pursuits": "goal level outcome arrived start end",
         "events": "time process event detail value",
         "dendrites": "process source target weight",
-        "uses": "time process goal level output answer truth error scored",
+        "uses": "time process goal level output answer truth error scored probabilities",
     }.items()
 }
 """`uses` is there only on request, and `pursuits` has rows only where answering takes time."""
@@ -41,8 +42,10 @@ COLUMNS = {
 
 def _types(column: str) -> tuple[Any, str]:
     """In pandas and in DuckDB."""
-    if column == "inputs":
-        return object, "VARCHAR[]"
+    if column in _LISTS:
+        return object, _LISTS[column]
+    if column == "retrainings":  # format 1 did not count them
+        return "Int64", "BIGINT"
     if column in _TEXT:
         return str, "VARCHAR"
     return ("int64", "BIGINT") if column in _WHOLE else ("float64", "DOUBLE")
@@ -82,8 +85,8 @@ def read_table(name: str, file: Path, added: Mapping[str, Any]) -> "DataFrame":
     """`added` has the value of each column that the file is too old to hold."""
     with connect() as database:
         stored = database.read_parquet(literal_path(file), hive_partitioning=False).df().assign(**added)
-    if name == "processes":
-        stored["inputs"] = stored["inputs"].map(list)
+    for column in _LISTS.keys() & set(COLUMNS[name]):
+        stored[column] = [own.tolist() if hasattr(own, "__len__") else None for own in stored[column]]
     return frame_of(name, (stored[column] for column in COLUMNS[name]))
 
 

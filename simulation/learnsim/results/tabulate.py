@@ -15,6 +15,7 @@ from learnsim.results import tally
 from learnsim.results.intervals import coverage
 from learnsim.results.log import Log
 from learnsim.results.recorder import Recorder
+from learnsim.results.scores import score_of
 from learnsim.results.summary import ratio, totals_by
 from learnsim.results.tables import Parts, frame_of
 from learnsim.scenario.spec import ProcessSpec
@@ -77,7 +78,9 @@ def _mean(total: Doubles, count: Doubles) -> Doubles:
 
 def _processes(recorder: Recorder, finals: Sequence[Final]) -> Frames:
     totals = totals_by(recorder.tallies, "process", (final.spec.name for final in finals))
-    rows = []
+    rows, tallies = [], defaultdict(list)
+    for each in recorder.tallies:
+        tallies[each.process].append(each)
     for spec, columns, model, staleness in finals:
         own, work = totals[spec.name], recorder.process_work[spec.name]
         errors = (ratio(own[column], own[tally.SCORED]) for column in (tally.ERROR, tally.RAW_ERROR))
@@ -88,7 +91,14 @@ def _processes(recorder: Recorder, finals: Sequence[Final]) -> Frames:
         inputs = [columns.all[at].name for at in wired] + [CONTEXT_NEURON] * (model.context is not None)
         served = own[tally.USES], *errors, repeated, staleness
         counts = own[[tally.SCORED, tally.NO_INPUT, tally.NO_OUTPUT]]
-        rows.append((spec.name, *served, work, inputs, *model.size, spec.level, spec.source, *counts))
+        time, score = (
+            recorder.process_time[spec.name],
+            score_of(tallies[spec.name], recorder.scenario.record.metric),
+        )
+        spent = recorder.retrainings[spec.name], time, recorder.cost(time)
+        rows.append(
+            (spec.name, *served, work, inputs, *model.size, spec.level, spec.source, *counts, score, *spent)
+        )
     yield _from_rows("processes", rows)
 
 
@@ -112,9 +122,11 @@ def _usage(recorder: Recorder) -> Frames:
         groups[own.process, own.level].append(own)
     blocks = []
     for (process, level), tallies in sorted(groups.items()):
-        interval, uses, scored, error, mismatches = _summed(tallies).T
+        interval, uses, scored, error, losses, loss, mismatches = _summed(tallies).T
         times = recorder.edges[interval.astype(int)]
-        blocks.append((times, process, level, uses, _mean(error, scored), mismatches, scored))
+        blocks.append(
+            (times, process, level, uses, _mean(error, scored), mismatches, scored, _mean(loss, losses))
+        )
     yield _from_blocks("usage", blocks).sort_values("time", kind="stable", ignore_index=True)
 
 
@@ -125,7 +137,7 @@ def _goals(recorder: Recorder, world: World) -> Frames:
     for goal in recorder.scenario.goals:
         rows, dense = _summed(groups[goal.name]), np.zeros((len(edges) - 1, tally.MISMATCHES + 1))
         dense[rows[:, tally.INTERVAL].astype(int)] = rows
-        _, uses, scored, error, _ = dense.T
+        _, uses, scored, error, *_ = dense.T
         each = goal.uses * len(goal.processes)
         asked = world.asked(goal.name, edges) * each
         blocks.append(
@@ -169,12 +181,18 @@ def _events(recorder: Recorder, world: World) -> Frames:
 def _uses(log: Log) -> Frames:
     for part in log.parts():
         blocks = []
-        for (*names, outputs), times, answers, truths, marks in part:
+        for (*names, outputs), times, answers, truths, marks, chances in part:
             when, columns = (
                 times.repeat(answers.size // len(times)),
                 np.tile(np.array(outputs, object), len(marks)),
             )
             errors, counted = marks.repeat(len(outputs), axis=0).T
             scored = (counted > 0) & ~np.isnan(errors)
-            blocks.append((when, *names, columns, answers.ravel(), truths.ravel(), errors, scored))
+            lists = np.full(answers.shape, None, object)
+            for at, own in enumerate(chances):
+                if own is not None:
+                    lists[:, at] = np.fromiter(own.tolist(), object, len(own))
+            blocks.append(
+                (when, *names, columns, answers.ravel(), truths.ravel(), errors, scored, lists.ravel())
+            )
         yield _from_blocks("uses", blocks)

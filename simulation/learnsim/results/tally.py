@@ -6,7 +6,9 @@ from learnsim.arrays import Doubles
 from learnsim.jit.decorators import lean_kernel, pinned
 from learnsim.learning.records import columns as marked
 
-INTERVAL, USES, SCORED, ERROR, MISMATCHES, RAW_ERROR, REPEATED, REPEAT_ERROR, NO_INPUT, NO_OUTPUT = range(10)
+INTERVAL, USES, SCORED, ERROR, LOSSES, LOSS, MISMATCHES = range(7)
+"""Kept for each interval. LOSSES counts the scored uses that have a loss."""
+RAW_ERROR, REPEATED, REPEAT_ERROR, NO_INPUT, NO_OUTPUT = range(7, 12)
 
 
 @pinned
@@ -37,6 +39,9 @@ def _add_up(
                 totals[SCORED] += 1
                 totals[ERROR] += error
                 totals[RAW_ERROR] += marks[row, marked.RAW_ERROR]
+                if not np.isnan(marks[row, marked.LOSS]):
+                    totals[LOSSES] += 1
+                    totals[LOSS] += marks[row, marked.LOSS]
                 if not np.isnan(marks[row, marked.LAST_VALUE_ERROR]):
                     totals[REPEATED] += 1
                     totals[REPEAT_ERROR] += marks[row, marked.LAST_VALUE_ERROR]
@@ -58,6 +63,8 @@ class Tally:
         self.process, self.goal, self.level = process, goal, level
         self.columns, self._tolerance = columns, tolerance
         self.totals = np.zeros(NO_OUTPUT + 1)
+        self.rankings: list[Doubles] = []
+        """For "auc": rows of whether a use was of the positive class, and the probability given to that."""
         self._snapshots = [np.empty((0, MISMATCHES + 1))]
 
     def add(self, intervals: Doubles, sheet: Doubles, marks: Doubles) -> None:

@@ -1,6 +1,7 @@
 """From a file, a name or a dict to a `Scenario`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,18 +23,21 @@ def load(
     overrides: Mapping[str, Any] | None = None,
     *,
     tables: Mapping[str, "DataFrame"] | None = None,
+    models: Mapping[str, Any] | None = None,
     plugins: Sequence[str | Path] = (),
 ) -> Scenario:
     """Check a scenario whole and fill in its defaults, or raise `InputError` with all its faults.
 
     `source` is a TOML file, the name of a shipped scenario, a run folder or its `run.json`, or a dict.
-    `overrides` has dotted keys, `tables` a DataFrame for a source's name, and `plugins` Python files to run.
+    `overrides` has dotted keys, `tables` a DataFrame for a source's name, `models` an estimator for a name
+    that a process gives as its `model`, and `plugins` Python files to run.
 
     Examples:
         >>> load("xor", {"entity.learners": 2}).entity.learners
         2
     """
     draft, data_hashes = read_draft(source, plugins)
+    draft = replace(draft, models=dict(models or {}))
     return same_data(Scenario.from_draft(draft.with_(overrides, tables), FileCache()), data_hashes)
 
 

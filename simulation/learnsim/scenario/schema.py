@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, field_serializer, field_validator, model_validator
 
 from learnsim.errors import nearest
+from learnsim.learning.metrics import MetricName
 from learnsim.learning.settings import GRAPH_NETWORKS, NETWORKS, LearningSettings
 from learnsim.settings import Settings
 from learnsim.text import STRAY_BYTE
@@ -45,6 +46,8 @@ class RecordSettings(Settings):
     """Also keep every single use."""
     score_from: Time = 0
     """Uses before this time are not scored."""
+    metric: MetricName = "spreads"
+    """What `score` measures, policies see, `--tune` seeks and `compare` ranks by."""
 
 
 class EntitySettings(Settings):
@@ -70,7 +73,9 @@ class EntitySettings(Settings):
     patience: NonNegative = 10
     """A background job ranks as foreground once it has waited for this many of its process's mean gaps."""
     weights: Annotated[tuple[NonNegative, ...], Field(min_length=5, max_length=5)] = (16, 8, 4, 2, 1)
-    """Of levels 1 to 5 in `weighted_error`."""
+    """Of levels 1 to 5 in `weighted_error` and `score`."""
+    price: NonNegative | None = None
+    """Of one learner for one time unit of learning."""
 
     @model_validator(mode="after")
     def _has_one_speed(self) -> Self:

@@ -67,6 +67,15 @@ def read_sections(document: Document, faults: Faults) -> Sections:
 
 
 def _check_network(process: ProcessSettings, key: Key, faults: Faults) -> None:
+    if process.model:
+        given = {
+            "network": process.network != "mlp",
+            "hidden": process.hidden,
+            "max_neurons": process.max_neurons,
+        }
+        for name in filter(given.get, given):
+            faults.add((*key, name), "this is a setting of a network, and the process has a `model`")
+        return
     if process.options and process.network not in NETWORKS:
         faults.add((*key, "options"), f"network {process.network!r} takes none")
     elif model := getattr(NETWORKS.get(process.network), "Settings", None):

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
+from math import inf
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from learnsim.display import card
 from learnsim.learning.costs import USUAL_EPOCHS, Tariff, retraining_work
+from learnsim.learning.records.columns import Columns
 from learnsim.learning.settings import LearningSettings
-from learnsim.policies.settings import PolicySettings
+from learnsim.policies.settings import PolicySettings, Workload
 from learnsim.scenario.document.cache import FileCache
 from learnsim.scenario.document.draft import Draft
 from learnsim.scenario.schema import FilledEntity, FilledRecord
@@ -52,6 +54,7 @@ class ProcessSpec:
     outputs: tuple[Column, ...]
     lags: tuple[tuple[int, ...], ...]
     """For each output, the positions among the inputs of its own lags, the nearest first."""
+    longest_lag: int
     links: tuple[tuple[int, str, int], ...]
     """The position among its inputs, the upstream process, and the position among that one's outputs."""
     level: int
@@ -59,9 +62,26 @@ class ProcessSpec:
     mean_gap: float
     """The expected time between its pursuits; the duration if it has none."""
     dendrites: int
-    """Of its network at the start, taken as fully connected."""
+    """Of its network at the start, taken as fully connected. 1 for a `model`, which is charged by time."""
     declared: str
     """Its name in the scenario file, without a family's member."""
+
+    @property
+    def retraining_takes(self) -> float | None:
+        """Its own stated or measured time."""
+        takes = self.learning.retraining_takes
+        return None if isinstance(takes, str) else takes
+
+    def columns(self, **recording: Any) -> Columns:
+        return Columns(
+            self.inputs,
+            self.candidates,
+            self.outputs,
+            self.lags,
+            self.longest_lag,
+            bool(self.links),
+            **recording,
+        )
 
     def retraining_work(self, epochs: int = USUAL_EPOCHS) -> float:
         """Over a full memory."""
@@ -83,6 +103,7 @@ class ScenarioSpec:
     record: FilledRecord
     entity: FilledEntity
     policy: PolicySettings
+    workload: Workload
     processes: tuple[ProcessSpec, ...]
     goals: tuple[GoalSpec, ...]
     sources: Mapping[str, SourceSpec]
@@ -126,10 +147,20 @@ class ScenarioSpec:
         return self.draft.plugins.hashes
 
     @cached_property
-    def tariff(self) -> Tariff:
+    def tariffs(self) -> dict[str, Tariff]:
+        """By process. The entity's stated time is shared out in proportion to `cost`."""
         entity, costs = self.entity, [process.learning.cost for process in self.processes]
         mean_cost = fmean(costs) if len(set(costs)) > 1 else costs[0]  # a mean of equal numbers may round
-        return Tariff(entity.speed, entity.overhead, entity.retraining_takes, mean_cost)
+
+        def tariff(process: ProcessSpec) -> Tariff:
+            cost, takes, speed = process.learning.cost, process.retraining_takes, entity.speed
+            if takes is None and entity.retraining_takes is not None:
+                takes = entity.retraining_takes * (cost / mean_cost)
+            if process.retraining_takes is not None or (takes == 0 and speed < inf):
+                speed = (entity.overhead + cost * process.retraining_work()) / takes if takes else inf
+            return Tariff(entity.speed, entity.overhead, cost, speed, takes)
+
+        return {process.name: tariff(process) for process in self.processes}
 
     @cached_property
     def answer_works(self) -> dict[str, float]:
@@ -157,6 +188,9 @@ class ScenarioSpec:
             del document["entity"]["speed"]
         for section in ("sources", "processes", "goals"):
             document[section] = {name: _dumped(own) for name, own in getattr(self.declared, section).items()}
+        for process in document["processes"].values():
+            if "model" in process:
+                del process["network"]
         for name in self.draft.frames:
             document["sources"][name].pop("file", None)
         return document

@@ -39,7 +39,15 @@ class ProcessView(Protocol):
 
     @property
     def average_error(self) -> float:
-        """Over the latest 64 uses, as served."""
+        """The mean loss of the latest 64 uses, as served, by the run's metric: squared for "rmse"."""
+
+    @property
+    def average_spreads(self) -> float:
+        """The same uses' mean error in spreads, whatever the metric."""
+
+    @property
+    def total_error(self) -> float:
+        """The sum of the losses so far, without those of wild rows."""
 
     @property
     def dendrites(self) -> int: ...
@@ -90,6 +98,10 @@ class EntityView(Protocol):
         """Its `learners`, `speed`, `overhead`, `weights` and so on."""
 
     @property
+    def metric(self) -> Any:
+        """Its `score` turns a mean loss into the user's units."""
+
+    @property
     def free_learners(self) -> int:
         """Those that neither answer nor learn."""
 
@@ -137,9 +149,11 @@ class Truths(NamedTuple):
     arrived: int
     mismatches: int
     errors: NDArray[np.float64]
-    """Of each use; NaN where the truth is missing."""
+    """The loss of each use by the run's metric; NaN where the truth is missing."""
     served_by: str
     """The learning type whose result gave the answers; "" for a new network."""
+    spreads: NDArray[np.float64] = np.empty(0)
+    """The error of each use in spreads, whatever the metric."""
 
 
 class Ended(NamedTuple):

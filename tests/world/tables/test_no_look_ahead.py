@@ -30,6 +30,8 @@ def answers(frame, policy, delay, until):
     newest = max(1, int(np.ceil(delay)))
     lags = {"sales": [newest, newest + 5], "mood": [newest + 1], "price": [1]}
     process = {"source": "shops", "warmup": 4, "lags": lags}
+    process |= {"model": policy["model"], "retraining_takes": 0.5} if "model" in policy else {}
+    policy = {key: own for key, own in policy.items() if key != "model"}
     document = {
         "record": {"uses": True},
         "entity": {"speed": 2e5},
@@ -56,9 +58,13 @@ def answers(frame, policy, delay, until):
 
 
 POLICIES = [{"kind": "importance", "window": 10}, {"kind": "periodic", "every": 7}]
+POLICIES += [
+    {"kind": "value", "model": "ridge"},
+    {"kind": "periodic", "every": 20, "correct": True, "model": "ridge"},
+]
 
 
-@pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: policy["kind"])
+@pytest.mark.parametrize("policy", POLICIES, ids=lambda policy: f"{policy['kind']} {policy.get('model', '')}")
 @settings(max_examples=4, phases=[Phase.explicit, Phase.generate])  # shrinking whole runs takes minutes
 @given(seed=st.integers(0, 99), cut=st.integers(30, HOURS - 10), delay=st.sampled_from([0, 2, 5.5]))
 @example(seed=56, cut=76, delay=2)  # the new shop once made the others count as popular
@@ -70,8 +76,10 @@ def test_later_rows_change_no_earlier_answer(policy, seed, cut, delay):
     future["time"] += pd.to_timedelta(np.arange(len(future)), "h")
     expected = answers(frame, policy, delay, cut)
     assert expected["answer"].nunique() > cut
+    # BLAS may round a row's sum in another way in a batch of another size.
+    exactness = {"rtol": 1e-12, "atol": 1e-12} if "model" in policy else {"check_exact": True}
     for changed in earlier, pd.concat([earlier, future]):
-        pd.testing.assert_frame_equal(answers(changed, policy, delay, cut), expected, check_exact=True)
+        pd.testing.assert_frame_equal(answers(changed, policy, delay, cut), expected, **exactness)
 
 
 @pytest.mark.parametrize("delay", [0, 6])

@@ -45,7 +45,7 @@ class Search:
 
     def __init__(self, maker: PointMaker, start: Point, settings: PolicySettings, budget: int) -> None:
         self._maker, self._start, self._given = maker, start, dict(settings)
-        choices = settings.choices().items()
+        choices = settings.tunable().items()
         self._free = {key: list(own) for key, own in choices if own and f"policy.{key}" not in start.changes}
         self._random = np.random.default_rng(maker.study.seed)
         draws = (

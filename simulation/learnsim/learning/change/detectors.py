@@ -10,11 +10,13 @@ RECENT, EARLIER, FEWEST_EARLIER = 16, 64, 32
 
 
 @inlined
-def note_error(state: CounterArray, error: float) -> None:
+def note_error(state: CounterArray, error: float, loss: float) -> None:
     own = state[0]
+    loss += own["loss_totals"][own["served"] % HISTORY]
     total = own["totals"][own["served"] % HISTORY] + error
     own["served"] += 1
     own["totals"][own["served"] % HISTORY] = total
+    own["loss_totals"][own["served"] % HISTORY] = loss
     own["since_break"] += 1
     own["quiet"] -= 1
 
@@ -41,9 +43,21 @@ class BreakDetector:
 
     @property
     def average_error(self) -> float:
-        """Over the latest 64 uses."""
+        """Over the latest 64 uses, in spreads."""
+        return self._average("totals")
+
+    @property
+    def average_loss(self) -> float:
+        return self._average("loss_totals")
+
+    @property
+    def total_loss(self) -> float:
         own = self._counters.own
-        served, totals = int(own["served"]), own["totals"]
+        return own["loss_totals"].item(own["served"] % HISTORY)  # type: ignore[no-any-return]
+
+    def _average(self, field: str) -> float:
+        own = self._counters.own
+        served, totals = int(own["served"]), own[field]
         count = min(served, EARLIER)
         return (totals.item(served % HISTORY) - totals.item((served - count) % HISTORY)) / (count or 1)  # type: ignore[no-any-return]
 

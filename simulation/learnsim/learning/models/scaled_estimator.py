@@ -12,9 +12,9 @@ from learnsim.arrays import Doubles, Floats
 from learnsim.errors import InputError
 from learnsim.learning.model import Effort, KnowledgeView, Material
 from learnsim.learning.models.refitting import refit
-from learnsim.learning.neural.answering import fill_anchors, serve
+from learnsim.learning.neural.answering import LEAST_SCORE, fill_anchors, serve
 from learnsim.learning.neural.scaling import CODE, COLUMN, NUMBER, current_scaling, new_slot, scaled, slots_of
-from learnsim.learning.records.columns import PROPOSED, Columns
+from learnsim.learning.records.columns import PROBABILITIES, PROPOSED, Columns
 from learnsim.learning.records.moments import seen_classes
 from learnsim.learning.records.scoring import block
 from learnsim.learning.result import Result
@@ -45,6 +45,7 @@ class Fitted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScaledEstimator:
+    columns: Columns
     slots: Doubles
     inputs: int
     fits: tuple[Fitted, ...] = ()
@@ -54,7 +55,9 @@ class ScaledEstimator:
     @classmethod
     def new(cls, columns: Columns, settings: LearningSettings, rng: np.random.Generator) -> Self:
         outputs = enumerate(columns.outputs, columns.first_output)
-        return cls(np.array([new_slot(at, 1 if own.classes else NUMBER) for at, own in outputs], float), 0)
+        return cls(
+            columns, np.array([new_slot(at, 1 if own.classes else NUMBER) for at, own in outputs], float), 0
+        )
 
     @property
     def size(self) -> tuple[int, int]:
@@ -67,14 +70,15 @@ class ScaledEstimator:
     def answer(
         self, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
     ) -> None:
-        outputs, first = self.slots[self.inputs :], block(marks, PROPOSED)
+        outputs, first = self.slots[self.inputs :], block(moments, PROPOSED)
         fill_anchors(outputs, moments, sheet, start, end)
-        marks[start:end, first:] = 0
+        marks[start:end, self.columns.block(PROPOSED)] = 0
         if self.fits and end > start:
             signals = self.scaled(sheet[start:end])[0].astype(np.float64, order="C")
             for column, own in enumerate(self.fits, first):
                 marks[start:end, column] = np.nan_to_num(own.predict(signals), posinf=0, neginf=0)
-        serve(outputs, moments, sheet, marks, start, end, scored)
+        serve(outputs, moments, sheet, marks, start, end, scored, True)
+        mark_certain(self.columns, marks, start, end)
 
     def untrained(self, moments: Doubles) -> Self:
         current_scaling(slots := self.slots.copy(), self.inputs, moments, False)
@@ -91,7 +95,7 @@ class ScaledEstimator:
             for code in (sorted({1, *seen_classes(moments, columns, at)} - {0}) if own.classes else [NUMBER])
         ]
         current_scaling(slots := np.array(inputs + outputs, float), len(inputs), moments, True)
-        return type(self)(slots, len(inputs))
+        return type(self)(columns, slots, len(inputs))
 
     def fit(self, material: Material[Any]) -> Result[Any]:
         return refit(material, self._fitted, len(self.slots))
@@ -129,6 +133,15 @@ class ScaledEstimator:
             fits.append(_fit(estimator, signals, truths, is_class, material.effort.task.epochs))
         material.effort.work += sum(own.work for own in fits) if records is material.records else 0
         return replace(self, fits=tuple(fits))
+
+
+def mark_certain(columns: Columns, marks: Doubles, start: int, end: int) -> None:
+    """The probabilities of a model that gives none: as sure of its answer as a network ever is."""
+    for code in range(columns.classes_kept):
+        proposed = marks[start:end, columns.block(PROPOSED)] == code
+        counts = np.array([len(own.classes or ()) for own in columns.outputs])
+        others = (code < counts) * LEAST_SCORE / np.maximum(counts - 1, 1)
+        marks[start:end, columns.block(PROBABILITIES + code)] = np.where(proposed, 1 - LEAST_SCORE, others)
 
 
 def _names(codes: Doubles) -> np.ndarray:

@@ -3,16 +3,18 @@
 import numpy as np
 
 from learnsim.arrays import Doubles, Floats, Indices
-from learnsim.jit.decorators import inlined, lean_kernel, pinned
+from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
 from learnsim.learning.neural.scaling import CENTRE, CODE, COLUMN, GAIN, SHARE, TRUST, scale_tile
-from learnsim.learning.records.columns import ANSWERS, BASELINE, LAST_KNOWN, PROPOSED, SCORED
-from learnsim.learning.records.moments import ANCHOR, LAST
+from learnsim.learning.records.columns import ANSWERS, BASELINE, LAST_KNOWN, PROBABILITIES, PROPOSED, SCORED
+from learnsim.learning.records.moments import ANCHOR, CLASSES_KEPT, LAST, OUTPUTS
 from learnsim.learning.records.scoring import block
 from learnsim.learning.records.trust import blend
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import forward, target_row, units
 from learnsim.networks.core.simd import Lanes, if_above, like, load, magnitude, store, wide
 from learnsim.networks.core.tiles import TILE
+
+LEAST_SCORE = 0.01
 
 
 @inlined
@@ -49,17 +51,43 @@ def tile_errors(graph: Graph, codes: Indices, tiles: Floats, tile: int, values: 
     return errors * (1 / columns)
 
 
+@helper
+def _mark_probabilities(
+    codes: Indices, scores: Floats, lane: int, moments: Doubles, chances: Doubles
+) -> None:
+    """A class's score is trained towards 0 or 1, but may overshoot, and is never sure."""
+    step, rest, total = int(moments[0, OUTPUTS]), 1.0, 0.0
+    for code in range(int(moments[0, CLASSES_KEPT])):
+        chances[code * step] = 0.0
+    for at in range(len(codes)):
+        rest -= scores[at, lane]
+        if codes[at] < moments[0, CLASSES_KEPT]:
+            chances[codes[at] * step] = min(max(scores[at, lane], LEAST_SCORE), 1.0)
+            total += chances[codes[at] * step]
+    chances[0] = min(max(rest, LEAST_SCORE), 1.0)
+    total += chances[0]
+    for code in range(int(moments[0, CLASSES_KEPT])):
+        chances[code * step] /= total
+
+
 @inlined
-def propose_tile(codes: Indices, scores: Floats, first: int, count: int, marks: Doubles) -> None:
+def propose_tile(
+    codes: Indices, scores: Floats, first: int, count: int, moments: Doubles, marks: Doubles
+) -> None:
     """Mark what the network says of `count` uses from `first` on: a class, or a number in spreads.
 
     `scores` has a row for each output neuron.
     """
-    output, column = 0, block(marks, PROPOSED)
+    output, column = 0, block(moments, PROPOSED)
     while output < len(codes):
         end = output + 1
         if codes[output] >= 0:
             code, end = winner(codes, output, scores, 0)
+            for lane in range(count if moments[0, CLASSES_KEPT] else 0):
+                chances = marks[
+                    first + lane, column + block(moments, PROBABILITIES) - block(moments, PROPOSED) :
+                ]
+                _mark_probabilities(codes[output:end], scores[output:end], lane, moments, chances)
             store(scores, output, code)
         for lane in range(count):
             marks[first + lane, column] = scores[output, lane]
@@ -77,10 +105,20 @@ def fill_anchors(slots: Doubles, moments: Doubles, sheet: Doubles, start: int, e
 
 
 @lean_kernel
-def serve(
-    slots: Doubles, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
+def _serve(
+    slots: Doubles,
+    moments: Doubles,
+    sheet: Doubles,
+    marks: Doubles,
+    start: int,
+    end: int,
+    scored: bool,
+    scaled: bool,
 ) -> None:
-    """Turn what was proposed into answers. `slots` are the outputs'. Before any truth there is no answer."""
+    """Turn what was proposed into answers. `slots` are the outputs'.
+
+    What is `scaled` means nothing before any truth has arrived, so then there is no answer.
+    """
     first_output = int(slots[0, COLUMN])
     for slot in range(len(slots)):
         output, is_class = int(slots[slot, COLUMN]), slots[slot, CODE] >= 0
@@ -90,17 +128,24 @@ def serve(
         centre, share, gain = slots[slot, CENTRE], slots[slot, SHARE], slots[slot, GAIN]
         spread = 1 / gain if gain else 0.0
         for row in range(start, end):
-            proposed = marks[row, block(marks, PROPOSED) + at]
+            proposed = marks[row, block(moments, PROPOSED) + at]
             if is_class:
                 baseline = sheet[row, anchor] if anchor >= 0 else np.nan
             else:
                 baseline = centre + share * sheet[row, anchor] if share else centre
                 proposed = baseline + proposed * spread
-            served = np.nan if np.isnan(last) else blend(is_class, baseline, proposed, slots[slot, TRUST])
-            marks[row, SCORED] = scored and not np.isnan(last)
-            marks[row, ANSWERS + at], marks[row, block(marks, LAST_KNOWN) + at] = served, last
-            marks[row, block(marks, BASELINE) + at] = baseline
-            marks[row, block(marks, PROPOSED) + at] = proposed
+            served = (
+                np.nan
+                if scaled and np.isnan(last)
+                else blend(is_class, baseline, proposed, slots[slot, TRUST])
+            )
+            marks[row, SCORED] = scored and not np.isnan(served) and (slot == 0 or marks[row, SCORED] > 0)
+            marks[row, ANSWERS + at], marks[row, block(moments, LAST_KNOWN) + at] = served, last
+            marks[row, block(moments, BASELINE) + at] = baseline
+            marks[row, block(moments, PROPOSED) + at] = proposed
+
+
+serve = pinned(_serve)
 
 
 @pinned
@@ -125,5 +170,5 @@ def answer(
         count = min(TILE, end - first)
         scale_tile(slots[: graph.inputs], graph.inputs, sheet, first, count, values[1:])
         forward(wide(), graph, weights, values)
-        propose_tile(codes, values[units(graph) - graph.outputs :], first, count, marks)
-    serve(outputs, moments, sheet, marks, start, end, scored)
+        propose_tile(codes, values[units(graph) - graph.outputs :], first, count, moments, marks)
+    _serve(outputs, moments, sheet, marks, start, end, scored, True)

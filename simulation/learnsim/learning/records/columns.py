@@ -6,16 +6,27 @@ A *record* is such a row with five more columns. *Marks* stand beside a sheet, a
 
 from typing import NamedTuple
 
+import numpy as np
+
+from learnsim.arrays import Doubles
+from learnsim.learning.metrics import IN_SPREADS
 from learnsim.world.column import Column
 
 CONTEXT, TIME, ERROR_MADE, USE, SAME_HASH = range(-5, 0)
 """A record's own columns. CONTEXT is missing, and so the present one, except in samples of past episodes."""
 RECORD_EXTRA = 5
 
-ERROR, RAW_ERROR, LAST_VALUE_ERROR, SCORED, WILD, ANSWERS = range(6)
-"""The columns of marks. From ANSWERS on come `BLOCKS`, each with a column for every output."""
-SERVED, LAST_KNOWN, BASELINE, PROPOSED, BLOCKS = range(5)
-"""The answer, the last known truth, and the two that the answer is blended from."""
+ERROR, RAW_ERROR, LAST_VALUE_ERROR, LOSS, CAPPED_LOSS, SCORED, STANDING, FIT, CORRECTED, ANSWERS = range(10)
+"""The columns of marks. LOSS is the metric's, and policies see it capped as the error is. FIT tells which fit
+has answered a row ahead of its time, and CORRECTED which model's answer was corrected. From ANSWERS on come
+blocks, each with a column for every output."""
+SERVED, LAST_KNOWN, BASELINE, PROPOSED, PROBABILITIES = range(5)
+"""The blocks: the answer, the last known truth, and the two that the answer is blended from. Then, where they
+are kept, one for the probability of each class, and those of `correction`."""
+SOUND, WILD, UNKNOWN = range(3)
+"""The STANDING of a row whose truth is due."""
+
+CORRECTION_RATES = (0.0, 0.03, 0.1, 0.3, 0.7)
 
 
 class Columns(NamedTuple):
@@ -26,6 +37,14 @@ class Columns(NamedTuple):
     outputs: tuple[Column, ...]
     lags: tuple[tuple[int, ...], ...] = ()
     """For each output, the inputs that are its own lags, the nearest first."""
+    longest_lag: int = 0
+    """Of any input."""
+    linked: bool = False
+    """An input is another process's answer, and so is not known ahead."""
+    loss: int = IN_SPREADS
+    probabilities: bool = False
+    corrected: bool = False
+    """Whether the probabilities of classes are kept, and whether answers get a running correction."""
 
     @property
     def all(self) -> tuple[Column, ...]:
@@ -41,5 +60,18 @@ class Columns(NamedTuple):
         return self.first_output + len(self.outputs)
 
     @property
-    def marks(self) -> int:
-        return ANSWERS + BLOCKS * len(self.outputs)
+    def classes_kept(self) -> int:
+        """How many blocks of probabilities its marks have."""
+        return (
+            max(len(own.classes or ()) for own in self.outputs) if self.probabilities or self.corrected else 0
+        )
+
+    def block(self, number: int) -> slice:
+        """Of marks."""
+        return slice(ANSWERS + number * len(self.outputs), ANSWERS + (number + 1) * len(self.outputs))
+
+    def new_marks(self, rows: int) -> Doubles:
+        corrections = self.corrected * len(CORRECTION_RATES) * max(1, self.classes_kept)
+        marks = np.empty((rows, self.block(PROBABILITIES + self.classes_kept + corrections).start))
+        marks[:, ERROR] = marks[:, CAPPED_LOSS] = marks[:, FIT] = np.nan
+        return marks

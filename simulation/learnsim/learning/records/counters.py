@@ -25,6 +25,8 @@ _FIELDS = np.dtype(
         ("tolerance", "f8"),
         ("mismatches_only", "?"),
         ("forgets", "?"),
+        ("takes_raw", "?"),
+        ("to_skip", "i8"),
         # Arrivals
         ("truths", "i8"),
         ("classes", "i8"),
@@ -32,6 +34,7 @@ _FIELDS = np.dtype(
         # Errors as served: the running total after each of the latest uses.
         ("served", "i8"),
         ("totals", "f8", (HISTORY,)),
+        ("loss_totals", "f8", (HISTORY,)),
         # Breaks
         ("since_break", "i8"),
         ("quiet", "i8"),
@@ -65,5 +68,7 @@ def new_counters(columns: Columns, settings: LearningSettings, forgets: bool) ->
     array["tolerance"] = settings.tolerance
     array["mismatches_only"] = settings.remember == "mismatches"
     array["forgets"] = forgets
+    array["takes_raw"] = raw = settings.model_kind.takes_raw
+    array["to_skip"] = columns.longest_lag * raw
     array["ratio"] = 2.2
     return Counters(array)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.learning.records.columns import ANSWERS, ERROR, Columns
+from learnsim.learning.records.columns import ANSWERS, ERROR, PROBABILITIES, Columns
 from learnsim.learning.records.moments import ANCHOR_MEAN, CLASSES, COUNT, MEAN
 from learnsim.learning.records.scoring import score_all
 
@@ -17,6 +17,8 @@ def fall_back(columns: Columns, moments: Doubles, marks: Doubles) -> None:
         if output.classes:
             counts = moments[int(own[CLASSES]) :, COUNT][: len(output.classes)]
             marks[:, ANSWERS + at] = counts.argmax()
+            for code, count in enumerate(counts[: columns.classes_kept]):
+                marks[:, columns.block(PROBABILITIES + code).start + at] = count / counts.sum()
         else:
             marks[:, ANSWERS + at] = own[MEAN] + own[ANCHOR_MEAN]
 

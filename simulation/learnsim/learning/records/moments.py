@@ -10,12 +10,14 @@ from learnsim.arrays import Doubles
 from learnsim.jit.decorators import helper, inlined
 from learnsim.learning.records.columns import Columns
 
-CLASSES, WIRED, ANCHOR, SERIES, LAST, OFFSET, SPREAD, SLOPE, LOSSES = range(9)
+OUTPUTS, CLASSES_KEPT, LOSS_KIND = range(3)
+"""In the first row only: what kernels need to know of the process's `Columns`."""
+CLASSES, WIRED, ANCHOR, SERIES, LAST, OFFSET, SPREAD, SLOPE, LOSSES = range(3, 12)
 """A row for each column, then one for each class, which has only a COUNT.
 
 CLASSES is the row of a category's first class, and 0 for a number. WIRED marks the network's inputs. ANCHOR
 and SERIES are the columns of the nearest lag and of the output that a column belongs to, or −1. OFFSET and
-SPREAD are the mean and the standard deviation of value − SLOPE × anchor. LOSSES is `baseline`'s.
+SPREAD are the mean and the standard deviation of value − SLOPE × anchor. LOSSES is `trust`'s.
 """
 TRUSTS = 5
 COUNT, MEAN, SQUARES, ANCHOR_MEAN, ANCHOR_SQUARES, PRODUCTS = range(LOSSES + TRUSTS, LOSSES + TRUSTS + 6)
@@ -30,6 +32,7 @@ def new_moments(columns: Columns) -> Doubles:
     moments = np.zeros((columns.width + sizes.sum(), PRODUCTS + 1))
     moments[: columns.width, CLASSES] = np.where(sizes, columns.width + sizes.cumsum() - sizes, 0)
     moments[: len(columns.inputs), WIRED] = 1
+    moments[0, :CLASSES] = len(columns.outputs), columns.classes_kept, columns.loss
     moments[:, LAST], moments[:, ANCHOR], moments[:, SERIES] = np.nan, -1, -1
     for output, lags in enumerate(columns.lags, columns.first_output):
         if lags:

@@ -24,10 +24,20 @@ class Notes:
     """What the policy keeps about one process."""
 
     agenda: Agenda
+    refits_cheaply: bool
     backoff: Backoff = field(default_factory=Backoff)
     history: History = field(default_factory=History)
     utilisation: Utilisation = field(default_factory=Utilisation)
     triggers: Triggers = field(default_factory=Triggers)
+    refit_at: int = 0
+    """For a model that is dear to fit: how many records must have been written before the next plan."""
+
+    def refit_is_due(self, process: ProcessView) -> bool:
+        """The first is due after the warm-up, and each later one when half of memory is new."""
+        if process.written < self.refit_at or process.truths < process.settings.warmup:
+            return False
+        self.refit_at = process.written + 1 + process.records // 2
+        return True
 
 
 class Importance(Policy):
@@ -45,7 +55,9 @@ class Importance(Policy):
         }
         widening = settings.widening and not settings.retrain_only
         self.notes = {
-            name: Notes(Agenda(plans, widening and process.settings.can.widen))
+            name: Notes(
+                Agenda(plans, widening and process.settings.can.widen), process.settings.can.refit_cheaply
+            )
             for name, process in self.entity.processes.items()
         }
         self._links = Links(self.entity, settings)
@@ -54,16 +66,19 @@ class Importance(Policy):
     # What is asked for
 
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
+        notes = self.notes[process.name]
         if truths.served_by and truths.arrived and self.settings.history:
-            self.notes[process.name].history.credit(truths.served_by, truths.arrived, truths.mismatches)
+            notes.history.credit(truths.served_by, truths.arrived, truths.mismatches)
         self._links.review(process)
-        return self._ask(process, truths.level) if truths.mismatches else ()
+        first_fit = not (notes.refits_cheaply or notes.refit_at)
+        return self._ask(process, truths.level) if truths.mismatches or first_fit else ()
 
     def on_contradiction(self, process: ProcessView, kind: str, level: int) -> Requests:
         notes = self.notes[process.name]
         if kind == "break":
             notes.agenda.end()
             notes.backoff.reset()
+            notes.refit_at = min(notes.refit_at, process.written + self.settings.min_records)
         if kind == "alternation":
             notes.agenda.alternation = True
         return self._ask(process, level) if kind in ("break", "alternation") else ()
@@ -95,7 +110,12 @@ class Importance(Policy):
                 Request(process.name, None, level, level),
                 Request(process.name, task, level, level, FOREGROUND),
             ]
-        requests = self._foreground(process, notes, level)
+        if notes.refits_cheaply:
+            requests = self._foreground(process, notes, level)
+        elif notes.refit_is_due(process):  # its foreground is the running correction
+            requests = []
+        else:
+            return []
         agenda, waiting = notes.agenda, process.waiting.get(BACKGROUND)
         stuck = waiting is not None and waiting.reason == "backing_off"
         if agenda.step is None or level < agenda.level or agenda.step.idle_only or stuck:

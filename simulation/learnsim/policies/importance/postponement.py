@@ -64,7 +64,7 @@ class Links:
     def linked_error(self, job: JobView, process: ProcessView) -> Hold | None:
         for name in process.links:
             other, pair = self._entity.processes[name], (process.name, name)
-            errors = process.average_error, other.average_error
+            errors = process.average_spreads, other.average_spreads
             if pair in self._noted and not self._moved(self._noted[pair], errors):
                 errors = self._noted[pair]
             if errors[1] > max(self._settings.link_ratio * errors[0], other.settings.tolerance) and any(

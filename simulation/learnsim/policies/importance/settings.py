@@ -26,6 +26,8 @@ class LevelSettings(Settings):
 
 
 class ImportanceSettings(PolicySettings):
+    correct: bool | None = None
+    """Give each model's answers a running correction. Default: only those of a `model`."""
     utilisation: bool = True
     """Let a process's usage change its priority and its learning type, and hold it back when unneeded."""
     history: bool = True

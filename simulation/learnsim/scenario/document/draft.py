@@ -1,7 +1,7 @@
 """A scenario as it was written, before any check or default."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -25,6 +25,8 @@ class Draft:
     layers: tuple[Layer, ...]
     """What the document was merged from, the topmost first."""
     frames: Mapping[str, "DataFrame"]
+    models: Mapping[str, Any] = field(default_factory=dict)
+    """Estimators that were handed over from Python."""
 
     def with_(self, overrides: Mapping[str, Any] | None, frames: Mapping[str, "DataFrame"] | None) -> Self:
         draft = replace(self, frames={**self.frames, **frames}) if frames else self

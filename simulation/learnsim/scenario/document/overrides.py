@@ -23,6 +23,8 @@ KEY = re.compile(rf"(?>{PART}(?=[.=]|$))(?:\.(?>{PART}(?=[.=]|$)))*")
 ALTERNATIVES = {
     "speed": ["retraining_takes"],
     "retraining_takes": ["speed"],
+    "model": ["network", "hidden", "max_neurons"],
+    "network": ["model"],
     "jump_every": ["jump_at"],
     "jump_at": ["jump_every"],
     "mean": list(TraceSettings.model_fields),

@@ -60,7 +60,7 @@ class Outlook:
 
     def retraining_time(self, process: ProcessSpec) -> float:
         work = process.retraining_work(self._scenario.policy.epochs)
-        return self._scenario.tariff.charge(process.learning.cost, work, retrainings=1)[1]
+        return self._scenario.tariffs[process.name].charge(work, retrainings=1)[1]
 
     def answer_times(self) -> dict[str, float]:
         """Of one pursuit of each goal: by the work of its answers, and `answering_load` in all."""

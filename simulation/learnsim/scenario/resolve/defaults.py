@@ -9,6 +9,9 @@ from math import inf
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
+from learnsim.learning.metrics import ABSOLUTE, METRICS, RELATIVE, SQUARED
 from learnsim.policies.settings import Workload
 from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.faults import Faults
@@ -35,11 +38,16 @@ def entity(
     settings: EntitySettings, processes: Sequence[ProcessSpec], goals: Sequence[GoalSpec]
 ) -> FilledEntity:
     speed = settings.speed
-    if (takes := settings.retraining_takes) is not None:
-        work = sum(
-            settings.overhead + process.learning.cost * process.retraining_work() for process in processes
-        )
-        speed = work / len(processes) / takes if takes else inf
+    times = {
+        own.name: settings.retraining_takes if own.retraining_takes is None else own.retraining_takes
+        for own in processes
+    }
+    timed = [(own, takes) for own in processes if (takes := times[own.name]) is not None]
+    if speed is None and timed:
+        work = sum(settings.overhead + own.learning.cost * own.retraining_work() for own, _ in timed)
+        stated = {takes for _, takes in timed}
+        mean = fmean(takes for _, takes in timed) if len(stated) > 1 else stated.pop()
+        speed = work / len(timed) / mean if mean else inf
     elif speed is None:
         costs = {process.name: process.learning.cost * process.dendrites for process in processes}
         answering = sum(
@@ -60,12 +68,34 @@ def pursuit_rates(goals: Sequence[GoalSpec]) -> dict[str, float]:
     return dict(rates)
 
 
-def workload(goals: Sequence[GoalSpec], duration: float) -> Workload:
+def workload(
+    goals: Sequence[GoalSpec],
+    duration: float,
+    processes: Sequence[ProcessSpec],
+    sources: Mapping[str, SourceSpec],
+    metric: str,
+) -> Workload:
     periods = [goal.usage.period for goal in goals if isinstance(goal.usage, Curve) and goal.usage.period]
-    if not (rates := pursuit_rates(goals)):
-        return Workload(min(periods, default=None), duration, duration)
-    uses = sum(goal.usage.rate * goal.uses * len(goal.processes) for goal in goals)
-    return Workload(min(periods, default=None), 1 / fmean(rates.values()), len(rates) / uses)
+    gaps = duration, duration
+    if rates := pursuit_rates(goals):
+        uses = sum(goal.usage.rate * goal.uses * len(goal.processes) for goal in goals)
+        gaps = 1 / fmean(rates.values()), len(rates) / uses
+    kinds = frozenset(own.model_kind for own in {own.declared: own.learning for own in processes}.values())
+    return Workload(
+        min(periods, default=None), *gaps, kinds, _error_unit(processes, sources, METRICS[metric].loss)
+    )
+
+
+def _error_unit(processes: Sequence[ProcessSpec], sources: Mapping[str, SourceSpec], loss: int) -> float:
+    """About what one spread comes to under the metric, by a few of the processes on tables."""
+    units = []
+    for process in processes[:: 1 + len(processes) // 32] if loss in (ABSOLUTE, SQUARED, RELATIVE) else ():
+        if replay := sources[process.source].replay:
+            values = replay.table.values[process.outputs[0].name][replay.rows]
+            if len(values := values[~np.isnan(values)]) > 2:
+                spread = min(values.std(), np.diff(values).std()) if process.lags[0] else values.std()
+                units.append(spread / (np.abs(values).mean() or 1) if loss == RELATIVE else spread)
+    return float(np.median(units or 1.0)) or 1.0
 
 
 def check_for_an_end(document: Document, sections: Sections, faults: Faults) -> None:

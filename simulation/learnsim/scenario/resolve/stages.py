@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -14,7 +15,9 @@ from learnsim.scenario.resolve import defaults, families, limits
 from learnsim.scenario.resolve.data import read_data
 from learnsim.scenario.resolve.families import Members, member_name
 from learnsim.scenario.resolve.lags import check_lags
+from learnsim.scenario.resolve.models import check_metric, with_recipes
 from learnsim.scenario.resolve.wiring import Wiring, upstream_first, wire
+from learnsim.scenario.schema import EntitySettings
 from learnsim.scenario.sections import HOMES, Sections, read_sections
 from learnsim.scenario.spec import ProcessSpec, ScenarioSpec
 from learnsim.world.column import Column
@@ -26,7 +29,7 @@ Columns = tuple[Column, ...]
 
 def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
     faults = Faults(draft.label, draft.layers, HOMES)
-    sections = read_sections(draft.document, faults)
+    sections = with_recipes(read_sections(draft.document, faults), draft, cache, faults)
     limits.check_widths(sections, faults)
     wirings = wire(sections, faults)
     ranks = upstream_first(wirings, faults)
@@ -57,6 +60,7 @@ def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
     by_name, fed = {source.name: source for source in sources}, dict(feeds)
     duration = top.duration or defaults.duration(goals, by_name, fed, faults)
     processes = sorted(_processes(sections, wirings, members, goals, duration), key=lambda spec: spec.name)
+    workload = defaults.workload(goals, duration, processes, by_name, record.metric)
     scenario = kind(
         draft=draft,
         name=top.name,
@@ -67,7 +71,8 @@ def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
         origin=origin,
         record=defaults.record(record, duration),
         entity=defaults.entity(entity, processes, goals),
-        policy=policy.filled(defaults.workload(goals, duration)),
+        policy=policy.for_workload(workload),
+        workload=workload,
         processes=tuple(processes),
         goals=tuple(goals),
         sources=by_name,
@@ -79,11 +84,33 @@ def resolve(kind: type[S], draft: Draft, cache: FileCache) -> S:
         cache=cache,
     )
     _check_classes(processes, faults)
+    check_metric(record.metric, processes, faults)
     limits.check(scenario, faults)
     if not faults:
         check_lags(scenario, faults)
     faults.stop()
-    return scenario
+    return _with_measured_times(scenario, entity)
+
+
+def _with_measured_times(scenario: S, entity: EntitySettings) -> S:
+    """Each is taken once, for this scenario and all that are made from it."""
+    declared = dict(scenario.declared.processes)
+    for name, own in declared.items():
+        if own.retraining_takes == "measured":
+            from learnsim.scenario.resolve.measuring import measured_time
+
+            key = "measured", name, scenario.time_unit, own.model_dump_json(exclude={"warmup", "tolerance"})
+            takes = scenario.cache.get(key, partial(measured_time, scenario, name))
+            declared[name] = own.model_copy(update={"retraining_takes": takes})
+    if declared == scenario.declared.processes:
+        return scenario
+    processes = tuple(replace(own, learning=declared[own.declared]) for own in scenario.processes)
+    return replace(
+        scenario,
+        processes=processes,
+        entity=defaults.entity(entity, processes, scenario.goals),
+        declared=replace(scenario.declared, processes=declared),
+    )
 
 
 def _check_unique(section: str, names: Iterable[str], faults: Faults) -> None:
@@ -124,6 +151,7 @@ def _processes(
                 wiring.settings,
                 *shape[:3],
                 lags=_own_lags(wiring),
+                longest_lag=max(pick.lag for pick in wiring.picks),
                 links=tuple((at, member_name(other, member), output) for at, other, output in wiring.links),
                 level=levels.get(own, 5),
                 mean_gap=1 / rates[own] if own in rates else duration,
@@ -154,4 +182,5 @@ def _shape(
         *wiring.settings.nominal_layers,
         sum(max(1, len(column.classes or ()) - 1) for column in outputs),
     )
-    return inputs, candidates, outputs, sum((before + 1) * after for before, after in pairwise(widths))
+    dendrites = sum((before + 1) * after for before, after in pairwise(widths))
+    return inputs, candidates, outputs, 1 if wiring.settings.model else dendrites
