@@ -110,7 +110,7 @@ def test_what_would_not_fit_the_machine_is_refused(monkeypatch, overrides, cause
         (b"a = " + b"[" * 5000, "nested too deeply"),
         (b'scenario = "forager"\nreplicates = 3', "this is a study"),
         (b"a" + b".a" * 200_000 + b" = 1", "nested too deeply"),
-        (b"format = 2", "A newer version"),
+        (b"format = 99", "A newer version"),
     ],
     ids=range(8),
 )
