@@ -1,4 +1,4 @@
-"""Redraw the pictures of commands.md and the README: python docs/make_images.py"""
+"""Redraw the pictures of commands.md, timing.md and the README: python docs/make_images.py"""
 
 from io import BytesIO
 from pathlib import Path
@@ -28,4 +28,8 @@ if __name__ == "__main__":
     save(figures.pop("timeline"), "forager", dpi=180)
     for name, figure in figures.items():
         save(figure, name)
+    for name, share in ("rush-hour", 1), ("rush-hour-off-peak", 0.25):
+        save(
+            plots.utilisation(learnsim.simulate(learnsim.load("rush-hour", {"policy.off_peak": share}))), name
+        )
     save(plots.process(learnsim.simulate("hidden-cause"), "fish"), "process")

@@ -72,7 +72,7 @@ def crowd(truths, overrides=None):
 @pytest.mark.parametrize("lags", [{}, {"y": [2]}])
 def test_a_missed_pursuit_is_scored_as_the_mean_so_far(lags):
     truths = 50.0 + np.arange(200) % 7
-    run = crowd(truths, {"processes.p.lags": lags})
+    run = crowd(truths, {"processes.p.lags": lags, "record.metric": "mae"})
     assert (run.summary["missed"], run.summary["still_waiting"]) == (99 / 200, 1)
     skipped = 2 * bool(lags)
     missed, answered = run.uses[101:198:2], run.uses[100:198:2]
@@ -82,13 +82,18 @@ def test_a_missed_pursuit_is_scored_as_the_mean_so_far(lags):
     assert run.summary["weighted_error"] == pytest.approx(run.uses.query("scored == 1").error.mean())
     raw = (run.uses.answer - run.uses.truth).abs()[run.uses.scored == 1].mean()
     assert run.processes.raw_error[0] == pytest.approx(raw)
+    assert run.summary["score"] == pytest.approx(raw)
 
 
 def test_a_missed_class_is_the_commonest():
-    run = crowd(np.where(np.arange(200) % 7 < 2, "rare", "usual"))
+    run = crowd(np.where(np.arange(200) % 7 < 2, "rare", "usual"), {"record.metric": "log_loss"})
     missed, usual = run.uses[101:198:2], run.info["classes"]["p"]["y"].index("usual")
     assert set(missed.answer) == {usual}
     assert list(missed.error) == list(missed.truth != usual)
+    assert [own[usual] for own in missed.probabilities] == pytest.approx([5 / 7] * len(missed), abs=0.02)
+    scored = run.uses.query("scored == 1")
+    chances = [own[int(truth)] for own, truth in zip(scored.probabilities, scored.truth, strict=True)]
+    assert run.summary["score"] == pytest.approx(-np.log(chances).mean())
 
 
 def test_a_crowd_is_not_taken_for_a_change_of_the_world():

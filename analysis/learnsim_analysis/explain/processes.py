@@ -12,6 +12,7 @@ from learnsim.learning.why import Why
 from learnsim.results.run import Run
 from learnsim_analysis.explain.events import TURNS, USAGE, event_sentence
 from learnsim_analysis.explain.jobs import all_waits, explain_job, request, result, title, waiting
+from learnsim_analysis.explain.pursuits import explain_pursuits
 from learnsim_analysis.queries.scenario import on_table, process_row, settings_of
 from learnsim_analysis.queries.tables import waited_by_reason
 from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits, against_last_value
@@ -73,6 +74,7 @@ class _Life:
         doings.sort(key=lambda doing: doing[1])
         state = " and ".join(dict.fromkeys(doing[1] for doing in doings)) or "neither learning nor waiting"
         yield f"At {moment}, {self.name} was {state}. {self._error_before(time)}".strip()
+        yield explain_pursuits(self.run, self.name, time)
         recent = self.events[self.events["time"] <= time].tail(RECENT_EVENTS)
         yield " ".join(event_sentence(event, self.times, self.unit) for event in _rows(recent))
         for job, _, doing in doings:
@@ -136,6 +138,7 @@ class _Life:
 
     def whole(self) -> Iterator[str]:
         yield " ".join(self._service())
+        yield explain_pursuits(self.run, self.name)
         yield " ".join(self._learning())
         events = self.events[~self.events["event"].isin(USAGE)]
         lines = [event_sentence(event, self.times, self.unit) for event in _rows(events.head(MOST_EVENTS))]
@@ -152,7 +155,8 @@ class _Life:
             yield f"{self.name} was never used."
         else:
             yield (
-                f"{self.name} answered {counted(row.uses, 'row')} of {row.source}, at "
+                f"{self.name} {'was asked for' if self.run.summary['missed'] else 'answered'} "
+                f"{counted(row.uses, 'row')} of {row.source}, at "
                 f"{'level' if len(levels) == 1 else 'levels'} {listed(map(str, levels))}."
             )
             scored = f"Its mean error was {self.unit.of(row.error)}; {self._tolerance()}."

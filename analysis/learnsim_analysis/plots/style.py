@@ -29,9 +29,12 @@ REASON_COLOURS = {
     "unneeded": "#4ebcab",
     "linked_error": "#ae3608",
     "backing_off": "#ef9813",
+    "peak_load": "#8344f7",
     "no_capacity": "#303435",
 }
 GROUND_COLOURS = {"foreground": "#1b5e63", "background": "#a3cfcb"}
+LEARNER_COLOURS = {"answering": "#e8c9a0", **GROUND_COLOURS}
+FATE_COLOURS = {"answered": "#9db8d2", "late": "#f0b429", "missed": "#c81d25", "waiting": "#303435"}
 OUTCOME_COLOURS = {
     "met": "#2166ac",
     "improved": "#92c5de",

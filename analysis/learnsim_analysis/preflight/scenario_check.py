@@ -105,6 +105,11 @@ def _of_capacity(scenario: Scenario, outlook: Outlook) -> Iterator[str]:
             f"nearly always in use: {listed(busy)}. {jobs} may "
             'start then. Shorten `lasts`, or set entity.while_in_use = "all".'
         )
+    if scenario.entity.answering_load:
+        if patient := [own.declared for own in scenario.goals if own.deadline is None]:
+            yield f"no deadline, so waiting for an answer adds nothing to the error of: {listed(patient)}."
+    elif hurried := [own.declared for own in scenario.goals if own.deadline is not None]:
+        yield f"without entity.answering_load, the deadline does nothing for: {listed(hurried)}."
     if (load := outlook.load()) > 1:
         every = getattr(scenario.policy, "every", None)
         when = f"every {every:g}" if isinstance(every, float) else "at the start and after each change"

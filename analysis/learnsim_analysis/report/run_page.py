@@ -37,6 +37,7 @@ def run_page(run: Run) -> dict[str, Any]:
         "summary": summary,
         "unit": units.overall,
         "busy": percent(summary["busy"]),
+        "missed": percent(summary["missed"]) if run.info["queued"] else None,
         "story": story(run),
         "timeline": timeline(run, names, units),
         "processes": _table(processes, units, Times.of(run.info)),

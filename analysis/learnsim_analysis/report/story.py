@@ -3,19 +3,26 @@
 from learnsim.results.run import Run
 from learnsim_analysis.explain.jobs import all_waits
 from learnsim_analysis.queries.tables import waited_by_reason
+from learnsim_analysis.text.pursuits import competition
 from learnsim_analysis.text.scores import ErrorUnits, level_errors
 from learnsim_analysis.text.wording import Times, because, counted, listed, percent
 
 
 def story(run: Run) -> list[str]:
-    return [told for part in (_answers, _learning, _waiting, _changes, _worst) if (told := part(run))]
+    parts = _answers, _competing, _learning, _waiting, _changes, _worst
+    return [told for part in parts if (told := part(run))]
+
+
+def _competing(run: Run) -> str:
+    return " ".join(competition(run))
 
 
 def _answers(run: Run) -> str:
     summary, times = run.summary, Times.of(run.info)
     told = (
         f"In {times.whole}, {counted(len(run.processes), 'process', 'processes')} "
-        f"answered {counted(summary['uses'], 'row')} for {counted(len(summary['goals']), 'goal')}."
+        f"{'took in' if summary['missed'] else 'answered'} "
+        f"{counted(summary['uses'], 'row')} for {counted(len(summary['goals']), 'goal')}."
     )
     if summary["weighted_error"] is None:
         return f"{told} No use counts towards the weighted error."

@@ -11,6 +11,7 @@ from learnsim.results.run import Run
 from learnsim_analysis.queries.scenario import declared, outputs_of, policy_of
 from learnsim_analysis.queries.tables import on_tables, waited_by_reason
 from learnsim_analysis.text.layout import prose, spaced, table
+from learnsim_analysis.text.pursuits import competition
 from learnsim_analysis.text.scores import ErrorUnits, against_last_value, level_errors
 from learnsim_analysis.text.wording import WAIT_PLACES, Times, counted, number, percent
 
@@ -36,6 +37,7 @@ def _headline(run: Run, times: Times, units: ErrorUnits) -> Iterator[RenderableT
         f"{'The learner was' if learners == 1 else f'The {learners:,} learners were'} busy "
         f"{percent(figures['busy'])} of the time, with {number(figures['work'])} units of work."
     ]
+    lines += competition(run)
     if any((missing := figures["missing"]).values()):
         lines.append(
             f"Missing values: {counted(missing['inputs'], 'use')} lacked an input (taken as its mean), "
@@ -57,7 +59,12 @@ def _levels(run: Run, times: Times) -> RenderableType:
         for level, own in run.summary["levels"].items()
         if own["uses"] or own["work"]
     ]
-    return table("Levels", ["level", "uses", "error", "share of work", "mean wait of a job"], rows)
+    heads = ["level", "uses", "error", "share of work", "mean wait of a job"]
+    if run.info["queued"]:
+        heads.append("missed")
+        for row in rows:
+            row.append(percent(run.summary["levels"][row[0]]["missed"] or 0))
+    return table("Levels", heads, rows)
 
 
 def _by_family(run: Run, section: str, rows: DataFrame, column: str) -> DataFrame:

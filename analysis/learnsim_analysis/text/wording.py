@@ -21,6 +21,7 @@ _BECAUSE = {
     "unneeded": "the process was hardly used",
     "linked_error": "a linked process had to learn first",
     "backing_off": "the last job of its type had failed",
+    "peak_load": "it was a busy time of the usage cycle",
     "no_capacity": "no learner was free",
 }
 

@@ -5,7 +5,6 @@ from typing import Protocol
 
 from learnsim.entity.clock import DEADLINE, FINISH, Alarm, Clock
 from learnsim.results.recorder import Recorder
-from learnsim.scenario.estimates.outlook import Outlook
 from learnsim.scheduling.dispatcher import Dispatcher
 from learnsim.scheduling.load import LoadMeter
 from learnsim.scheduling.pursuits import Pursuit
@@ -29,18 +28,18 @@ class Answering:
         self, clock: Clock, recorder: Recorder, dispatcher: Dispatcher, wake: Callable[[], None]
     ) -> None:
         self._clock, self._log, self._dispatcher, self._wake = clock, recorder.pursuits, dispatcher, wake
-        self._goals: dict[str, Pursuer] = {}
+        self.goals: dict[str, Pursuer] = {}
+        """Those that have queued."""
         scenario = recorder.scenario
         rate, cycle = sum(goal.usage.rate for goal in scenario.goals), scenario.cycle
         memory = PURSUITS_REMEMBERED / rate if rate else scenario.duration
         self.meter = LoadMeter(cycle, min(memory, cycle / 12) if cycle else memory)
-        self.takes = Outlook(scenario).answer_times() if scenario.entity.answering_load else {}
-        """The time of one pursuit of each goal. It is empty where answering is free."""
+        self.takes = scenario.answer_times
         self._finishing = Alarm(FINISH, 0, self._finish)
 
     def arrive(self, goal: Pursuer) -> None:
         spec, now = goal.spec, self._clock.now
-        self._goals[spec.name], takes = goal, self.takes.get(spec.name, 0.0)
+        self.goals[spec.name], takes = goal, self.takes.get(spec.name, 0.0)
         self._dispatcher.line.join(Pursuit(spec.importance, now, spec.name, spec.processes, takes))
         self.meter.add(now, takes / self._dispatcher.learners)
         if spec.deadline is not None:
@@ -51,12 +50,12 @@ class Answering:
         now = self._clock.now
         self._clock.set(done := now + pursuit.takes, self._finishing)
         self._log.add(pursuit, "answered", now, done)
-        self._goals[pursuit.goal].settle(pursuit.arrived, done, missed=False)
+        self.goals[pursuit.goal].settle(pursuit.arrived, done, missed=False)
 
     def stop(self) -> None:
         """The run is over."""
         line = self._dispatcher.line
-        for goal in self._goals:
+        for goal in self.goals:
             while line.oldest(goal):
                 self._log.add(line.take(goal), "waiting", self._clock.now, self._clock.now)
 
@@ -68,4 +67,4 @@ class Answering:
         spec, line, now = alarm.about, self._dispatcher.line, self._clock.now
         if (pursuit := line.oldest(spec.name)) and pursuit.arrived + spec.deadline <= now:
             self._log.add(line.take(spec.name), "missed", now, now)
-            self._goals[spec.name].settle(pursuit.arrived, now, missed=True)
+            self.goals[spec.name].settle(pursuit.arrived, now, missed=True)

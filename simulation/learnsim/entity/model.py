@@ -148,6 +148,9 @@ class Entity(mesa.Model):  # type: ignore[misc]
             for own in self.processes.values()
         ]
         info = describe(self.spec, self.run_seed)
+        info["queued"] = {
+            name: list(own.spec.processes) for name, own in self.scheduler.answering.goals.items()
+        }
         if self._given_policy:
             info["policy_object"] = name = type(self._given_policy).__qualname__
             info["scenario"]["policy"] = self._given_policy.settings.model_dump(mode="json") | {"kind": name}
@@ -173,6 +176,12 @@ class Entity(mesa.Model):  # type: ignore[misc]
         """Of the uses scored so far."""
         self._catch_up()
         return weighted_error(self.recorder.tallies, self.spec.entity.weights)
+
+    @property
+    def missed(self) -> float | None:
+        """The share of the pursuits so far that missed their deadline."""
+        arrived = {name: goal.pursuits for name, goal in self.goals.items()}
+        return self.recorder.pursuits.figures(arrived, arrived)["missed"]  # type: ignore[no-any-return]
 
     @property
     def work(self) -> float:

@@ -8,7 +8,7 @@ from learnsim.errors import nearest
 from learnsim.learning.settings import LearningSettings
 from learnsim.learning.tasks import FILTERS, GRADIENT_RULES, TECHNIQUES, Retraining, Task
 from learnsim.policies.settings import PolicySettings, Workload
-from learnsim.scheduling.job import Request
+from learnsim.scheduling.job import BACKGROUND, Request
 from learnsim.scheduling.policy import Policy, Requests
 from learnsim.scheduling.queue import Queue
 from learnsim.scheduling.views import ProcessView, Truths
@@ -79,6 +79,7 @@ class Rival(Policy):
     """
 
     Settings: ClassVar[Any] = RivalSettings
+    ground = BACKGROUND
 
     def on_start(self) -> None:
         settings = self.settings
@@ -116,7 +117,7 @@ class Rival(Policy):
         self._written[name] = written
         if priority is None:
             priority = level if self.settings.by_importance else 3
-        return [Request(name, task or self.retraining, level, priority)]
+        return [Request(name, task or self.retraining, level, priority, self.ground)]
 
 
 class WhenFree(Rival):

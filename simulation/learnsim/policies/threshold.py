@@ -1,10 +1,13 @@
 """A retraining whenever the average error is too high."""
 
-from typing import Any
+from math import ceil, floor
+from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeFloat
+from pydantic import Field, NonNegativeFloat
 
 from learnsim.policies.rival import Rival, RivalSettings
+from learnsim.scheduling.job import Hold, JobView
+from learnsim.scheduling.load import PARTS
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import ProcessView, Truths
 
@@ -14,6 +17,10 @@ class ThresholdSettings(RivalSettings):
     above: NonNegativeFloat | None = None
     """The error over the latest 64 uses, by the run's metric, above which a process is retrained. Default:
     its `tolerance`, in spreads."""
+    ground: Literal["background", "foreground"] = "background"
+    """Where answering takes time, a foreground retraining ranks with the pursuits, and makes them wait."""
+    off_peak: Annotated[float, Field(gt=0, le=1)] = 1
+    """After its first, start a retraining only in this share of the usage cycle: that with the least load."""
 
     def choices(self) -> dict[str, list[Any]]:
         unit = self._workload.error_unit if self._workload else 1
@@ -24,9 +31,29 @@ class ThresholdSettings(RivalSettings):
 class Threshold(Rival):
     Settings = ThresholdSettings
 
+    def on_start(self) -> None:
+        super().on_start()
+        self.ground = self.settings.ground
+        self._begun: set[str] = set()
+        self._judged = -1, False
+
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
         if self.settings.above is None:
             too_high = process.average_spreads > process.settings.tolerance
         else:
             too_high = self.entity.metric.score(process.average_error) > self.settings.above
         return self.retrain(process) if too_high or self.first_is_due(process) else ()
+
+    def hold(self, job: JobView, process: ProcessView) -> Hold | None:
+        entity, share = self.entity, self.settings.off_peak
+        if share == 1 or not entity.cycle or job.process not in self._begun:
+            return None
+        step = entity.cycle / PARTS
+        if (part := floor(entity.now / step + 1e-9)) != self._judged[0]:
+            loads = [entity.usual_load((part + ahead + 0.5) * step) for ahead in range(PARTS)]
+            self._judged = part, loads[0] > sorted(loads)[ceil(share * PARTS) - 1]
+        return Hold("peak_load", (part + 1) * step) if self._judged[1] else None
+
+    def task(self, job: JobView, process: ProcessView) -> Any:
+        self._begun.add(job.process)
+        return job.task

@@ -79,6 +79,7 @@ def _add_keys_since_1(info: dict[str, Any], summary: dict[str, Any]) -> None:
         "cost": None,
     }
     info["scenario"]["entity"]["answering_load"] = summary["answering"] = 0.0
+    info |= {"queued": {}, "cycle": None}
     for own in (summary, *summary["levels"].values(), *summary["goals"].values()):
         if isinstance(own, dict):
             none = 0.0 if own.get("uses") else None

@@ -127,6 +127,7 @@ def describe(scenario: "Scenario", seed: int) -> dict[str, Any]:
         "format": FORMAT,
         "scenario": scenario.document() | {"seed": seed, "time_unit": scenario.named_time_unit},
         "origin": scenario.origin.isoformat() if scenario.origin else None,
+        "cycle": scenario.cycle,
         "classes": {name: classes for name, classes in outputs.items() if classes},
         "data": scenario.data_hashes,
         "plugins": scenario.plugin_hashes,

@@ -60,7 +60,8 @@ class EntitySettings(Settings):
     retraining_takes: Time | None = None
     """Instead of `speed`: the time that each retraining takes, however few its records."""
     answering_load: Annotated[float, Field(ge=0, le=100)] = 0
-    """The share of the learners' time that answering needs, as a mean over the run. At 0 it is free."""
+    """The share of the learners' time that answering needs, as a mean over the run, shocks aside. At 0 it
+    is free."""
     cycle: Span | None = None
     """The length of the usage cycle, on which the load is folded. Default: the period of the curves that
     swing most; else a day, if a file has dates."""

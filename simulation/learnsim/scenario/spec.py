@@ -20,10 +20,11 @@ from learnsim.scenario.schema import FilledEntity, FilledRecord
 from learnsim.scenario.sections import Sections
 from learnsim.settings import Settings
 from learnsim.world.column import Column
+from learnsim.world.recorded import RowTimes
 from learnsim.world.replay import Replay, TableSettings
 from learnsim.world.seasons import Season, season_of
 from learnsim.world.specs import Feed, GoalSpec, SourceSpec
-from learnsim.world.usage import Curve
+from learnsim.world.usage import Curve, Usage
 from learnsim.world.world import World
 
 if TYPE_CHECKING:
@@ -167,6 +168,22 @@ class ScenarioSpec:
         """Of one pursuit of each goal, by the networks at the start: no policy can change it."""
         costs = {process.name: process.learning.cost * process.dendrites for process in self.processes}
         return {goal.name: goal.uses * sum(costs[name] for name in goal.processes) for goal in self.goals}
+
+    @cached_property
+    def answer_times(self) -> dict[str, float]:
+        """Of one pursuit of each goal; empty where answering is free. Neither the duration nor a shock
+        moves them, so a longer run begins as a shorter one does."""
+        if not self.entity.answering_load:
+            return {}
+        works, last = self.answer_works, max(goal.usage.end or 0 for goal in self.goals)
+
+        def rate(usage: Usage) -> float:
+            """A group of a table may have rows for only a part of the time."""
+            return len(usage.times) / last if isinstance(usage, RowTimes) and last else usage.rate
+
+        asked = sum(rate(goal.usage) * works[goal.name] for goal in self.goals) or inf
+        time = self.entity.answering_load * self.entity.learners
+        return {goal: time * work / asked for goal, work in works.items()}
 
     @cached_property
     def cycle(self) -> float | None:

@@ -14,6 +14,7 @@ REASONS = (
     "unneeded",
     "linked_error",
     "backing_off",
+    "peak_load",
     "no_capacity",
 )
 """Why a job may wait. It has one reason at a time: the first that applies."""

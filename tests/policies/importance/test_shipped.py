@@ -25,7 +25,7 @@ def test_every_part_of_the_scheme_occurs_in_a_shipped_scenario(runs):
     assert set(jobs.type) == {*LADDER, "rewire"}
     assert set(jobs.technique) >= {"equal", *PROPORTIONAL, "propagate", "selective", *GRADIENT_RULES}
     assert set(jobs.outcome) == {"met", "improved", "failed", "superseded", "unfinished"}
-    assert set(waits.reason) == set(REASONS)
+    assert set(waits.reason) == set(REASONS) - {"peak_load"}  # that one is `threshold`'s
     assert set(steps) >= {"surge", "popular", "rising", "in use", "unneeded", "alternation", "target missed"}
     assert set(steps) >= {
         "untried",

@@ -5,7 +5,7 @@ from typing import cast
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
-from pandas import DataFrame
+from pandas import DataFrame, concat
 
 from learnsim.results.intervals import coverage
 from learnsim.results.run import Run
@@ -23,13 +23,13 @@ from learnsim_analysis.plots.run.parts import (
 )
 from learnsim_analysis.plots.run.span import Span, under_way
 from learnsim_analysis.plots.sheet import styled
-from learnsim_analysis.plots.style import FAINT, GROUND_COLOURS, INK, LEVEL_COLOURS, REASON_COLOURS
+from learnsim_analysis.plots.style import FAINT, INK, LEARNER_COLOURS, LEVEL_COLOURS, REASON_COLOURS
 from learnsim_analysis.text.wording import Moment, counted, percent
 
 
 @styled()
 def capacity(run: Run, *, start: Moment | None = None, end: Moment | None = None) -> Figure:
-    """The learners' time by ground, the queue, and each level's share of the uses and of the work.
+    """The learners' time by who had it, the queue, and each level's share of the uses and of the work.
 
     Examples:
         >>> import learnsim
@@ -41,12 +41,16 @@ def capacity(run: Run, *, start: Moment | None = None, end: Moment | None = None
     sheet = marked_page(span, "Capacity", heights, levels=True)
     busy, queue = sheet.add(0), sheet.add(1)
     learners, stints = run.info["scenario"]["entity"]["learners"], span.stretches(run.stints)
+    if len(answers := span.stretches(run.pursuits)):
+        stints = concat(
+            [stints[["ground", "start", "end"]], answers[["start", "end"]].assign(ground="answering")]
+        )
     share = span.lengths(stints).sum() / (span.end - span.start) / learners
     busy.set_title(f"{counted(learners, 'learner')}, busy {percent(share)} of the time")
     layers = {ground: own / learners for ground, own in under_way(edges, stints, "ground").items()}
-    stack(busy, span, edges, layers, GROUND_COLOURS)
+    stack(busy, span, edges, layers, LEARNER_COLOURS)
     from_zero(busy, "share of learner time", share=True, top=1)
-    key(busy, swatches(GROUND_COLOURS, layers))
+    key(busy, swatches(LEARNER_COLOURS, layers))
     _queue(queue, span)
     span.dress(*sheet.strip, busy, queue)
     if len(levels) > 1:

@@ -91,7 +91,11 @@ def numbers(share: bool = False) -> FuncFormatter:
 def stack(
     ax: Axes, span: Span, edges: Doubles, layers: Mapping[str, Doubles], colours: Mapping[str, str]
 ) -> None:
-    base, x = np.zeros(len(edges)), span.x(edges)
+    stack_at(ax, span.x(edges), layers, colours)
+
+
+def stack_at(ax: Axes, x: Doubles, layers: Mapping[str, Doubles], colours: Mapping[str, str]) -> None:
+    base = np.zeros(len(x))
     for name in in_order(colours, layers):
         top = base + np.append(layers[name], layers[name][-1])
         ax.fill_between(x, base, top, step="post", color=colour(colours, name), lw=0, label=label(name))

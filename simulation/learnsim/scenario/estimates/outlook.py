@@ -62,13 +62,6 @@ class Outlook:
         work = process.retraining_work(self._scenario.policy.epochs)
         return self._scenario.tariffs[process.name].charge(work, retrainings=1)[1]
 
-    def answer_times(self) -> dict[str, float]:
-        """Of one pursuit of each goal: by the work of its answers, and `answering_load` in all."""
-        scenario, works = self._scenario, self._scenario.answer_works
-        whole = sum(self.pursuits(goal) * works[goal.name] for goal in scenario.goals)
-        time = scenario.entity.answering_load * scenario.entity.learners * scenario.duration
-        return {goal: time * work / whole if whole else 0.0 for goal, work in works.items()}
-
     def load(self) -> float:
         """The share of the learners' time that retraining asks for: as often as the policy's `every` says, or
         else once at the start and once after each change of the process's source."""
