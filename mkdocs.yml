@@ -12,6 +12,7 @@ nav:
   - Guides:
       - scenarios.md
       - data.md
+      - own-models.md
       - tables.md
       - studies.md
       - policies.md

@@ -8,7 +8,7 @@ GROWTH = 3.0
 """A refit is due once memory holds this many times the records of the last one, or has filled up."""
 FRESH_SHARE = 0.125
 """Of a memory's worth of uses after a fit: these show what a fresh model errs."""
-AGEING = 0.03
+AGEING = 0.1
 """Of its error, this share is taken to be due to age even where none shows."""
 
 

@@ -35,7 +35,7 @@ class ValueSettings(RivalSettings):
     """Drop a retraining that does worse on its records than the network that it would replace."""
     correct: bool | None = None
     """Give each model's answers a running correction. Default: only those of a `model`."""
-    refit_worth: PositiveFloat = 0.15
+    refit_worth: PositiveFloat = 0.3
     """A `model` is refitted once its age has cost this share of the error that the fleet's average model
     makes over a memory's worth of uses. Higher means fewer refits."""
     retrain_only: bool = False
@@ -46,9 +46,7 @@ class ValueSettings(RivalSettings):
         return super().objection(learning) if self.retrain_only else None
 
     def choices(self) -> dict[str, list[Any]]:
-        return (super().choices() if self.retrain_only else {}) | {
-            "refit_worth": [0.02, 0.05, 0.15, 0.5, 1.5]
-        }
+        return (super().choices() if self.retrain_only else {}) | {"refit_worth": [0.03, 0.1, 0.3, 1.0, 3.0]}
 
 
 @dataclass(slots=True)

@@ -90,7 +90,14 @@ def test_one_change_that_both_the_trial_and_the_errors_show_is_one_break():
     pupil.serve(pupil.rows(opposite, 60))
     knowledge, rows = pupil.knowledge, pupil.rows(difference, 40)
     rows[:8] = pupil.rows(opposite, 8)
-    marks = np.empty((len(rows), knowledge.columns.marks))
+    marks = knowledge.columns.new_marks(len(rows))
     knowledge.model.answer(knowledge.moments, rows, marks, 0, len(rows), True)
     findings = knowledge.receive(rows, marks, 0, len(rows), 0.0)[1]
     assert [finding.kind for finding in findings] == ["break"]
+
+
+def test_twins_whose_outputs_wander_are_no_switch():
+    pupil, level = Pupil(), 0.0
+    outputs = [level := 0.7 * level + step for step in np.random.default_rng(0).normal(size=3000)]
+    pupil.serve(twins(outputs))
+    assert pupil.found().count("switch") <= 3

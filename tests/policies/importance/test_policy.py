@@ -15,9 +15,9 @@ from learnsim.scheduling.views import Ended, Truths
 
 def view(name, link):
     return SimpleNamespace(
-        name=name, links=(link,), settings=LearningSettings(), truths=100, records=100, average_error=0.3,
+        name=name, links=(link,), settings=LearningSettings(), truths=100, records=100, average_spreads=0.3,
         dendrites=50, hidden_neurons=8, switched=False, in_use=False, unused_since=0, mean_gap=10,
-        waiting={}, started={},
+        waiting={}, started={}, written=100,
     )  # fmt: skip
 
 
@@ -175,7 +175,7 @@ def test_a_process_that_is_hardly_used_only_adjusts(level, reason):
 )
 def test_a_job_waits_while_a_much_worse_linked_process_is_mended(error, level, waits_for, reason):
     desk = Desk()
-    desk.other.average_error = error
+    desk.other.average_spreads = error
     desk.other.waiting["foreground"] = SimpleNamespace(level=level, reason=waits_for)
     assert desk.reason(desk.mismatch(3)[0]) == reason
 
@@ -184,7 +184,7 @@ def test_that_hold_stands_until_an_error_has_moved_enough():
     desk = Desk()
     desk.other.started["foreground"] = SimpleNamespace(level=3, reason=None)
     job, reasons = desk.mismatch(3)[0], []
-    for desk.other.average_error in 0.92, 0.86, 0.8:
+    for desk.other.average_spreads in 0.92, 0.86, 0.8:
         reasons.append(desk.reason(job))
     assert reasons == ["linked_error", "linked_error", None]
 

@@ -53,6 +53,9 @@ def is_switch(state: CounterArray, moments: Doubles, space: Doubles) -> bool:
     if twin < 0:
         return False
     own["repeats"] += 1
+    own["disagreements"] += not agree(state, moments, space, newest, twin)
+    if 3 * own["disagreements"] > own["repeats"] + 16:
+        return False  # the inputs do not settle the output, so a run is chance
     noise, needed = own["dissents"] / own["repeats"], 2
     chance = noise * noise
     while chance > FALSE_SWITCHES and needed < 12:

@@ -40,9 +40,11 @@ _FIELDS = np.dtype(
         ("quiet", "i8"),
         ("floor", "f8"),
         ("ratio", "f8"),
-        # Twins: records with an earlier one of equal inputs, and those that proved a lone dissent.
+        # Twins: records with an earlier one of equal inputs; those that proved a lone dissent; and all that
+        # disagreed with it.
         ("repeats", "i8"),
         ("dissents", "i8"),
+        ("disagreements", "i8"),
         ("switch_run", "i8"),
     ],
     align=True,

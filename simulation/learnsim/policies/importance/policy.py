@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from learnsim.learning.tasks import LADDER, Task
+from learnsim.learning.tasks import LADDER, Retraining, Task
 from learnsim.learning.why import Reason, Why
 from learnsim.policies.importance.agenda import Agenda
 from learnsim.policies.importance.history import History
@@ -30,7 +30,7 @@ class Notes:
     utilisation: Utilisation = field(default_factory=Utilisation)
     triggers: Triggers = field(default_factory=Triggers)
     refit_at: int = 0
-    """For a model that is dear to fit: how many records must have been written before the next plan."""
+    """For a model that is dear to fit: how many records must have been written before the next refit."""
 
     def refit_is_due(self, process: ProcessView) -> bool:
         """The first is due after the warm-up, and each later one when half of memory is new."""
@@ -103,6 +103,8 @@ class Importance(Policy):
     def _ask(self, process: ProcessView, level: int) -> list[Request]:
         """A foreground job and a background plan."""
         notes = self.notes[process.name]
+        if not notes.refits_cheaply:
+            return self._refit(process, notes, level)
         if process.switched:  # choosing the context's value may be all that is needed, so no plan yet
             notes.agenda.end()
             task = self._task(level, "adjust", Why().then("context switch", "adjust"))
@@ -110,12 +112,7 @@ class Importance(Policy):
                 Request(process.name, None, level, level),
                 Request(process.name, task, level, level, FOREGROUND),
             ]
-        if notes.refits_cheaply:
-            requests = self._foreground(process, notes, level)
-        elif notes.refit_is_due(process):  # its foreground is the running correction
-            requests = []
-        else:
-            return []
+        requests = self._foreground(process, notes, level)
         agenda, waiting = notes.agenda, process.waiting.get(BACKGROUND)
         stuck = waiting is not None and waiting.reason == "backing_off"
         if agenda.step is None or level < agenda.level or agenda.step.idle_only or stuck:
@@ -123,6 +120,14 @@ class Importance(Policy):
             return requests + self._step(process, notes)
         agenda.next_level = min(level, agenda.next_level or level)
         return requests
+
+    def _refit(self, process: ProcessView, notes: Notes, level: int) -> list[Request]:
+        """The running correction is its foreground. Each step of a plan would be the same fit."""
+        if not notes.refit_is_due(process):
+            return []
+        why = Why().then(f"level {level} plan", "historical_learn")
+        task = Task("historical_learn", (self.settings.rule,), why, retraining=Retraining(check=False))
+        return [Request(process.name, task, level, level + notes.triggers.shift)]
 
     def _foreground(self, process: ProcessView, notes: Notes, level: int) -> list[Request]:
         if waiting := process.waiting.get(FOREGROUND):

@@ -119,6 +119,8 @@ def _are_rivals(name: str, table: Key) -> bool:
     """Whether the `ALTERNATIVES` of a name hold in this table."""
     if name in ("mean", "file"):
         return table[2:] == ("usage",)
+    if name in ("model", "network"):
+        return (table[:1], len(table)) == (("processes",), 2)
     return table == ("entity",) or (table[:1], len(table)) == (("sources",), 2)
 
 
