@@ -45,6 +45,7 @@ def work_ratios(policy: str, rivals: list[str]) -> Ratios:
 
     def ratios(runs: pd.DataFrame) -> pd.Series:
         table, found = means(runs), {}
+        table = table.assign(metric="spreads", score=table["weighted_error"])
         for _, rows in table.groupby("case", sort=False):
             own, theirs = (undominated(rows[rows["policy"].isin(names)]) for names in ([policy], rivals))
             for point, error in best(rows, rivals)["weighted_error"].items():

@@ -32,7 +32,7 @@ def compare(
     no_plots: NoPlots = False,
     plugins: Plugins = None,
 ) -> None:
-    """Compare policies in the same worlds: the best one, paired differences, and error against work."""
+    """Compare policies in the same worlds: the best one, paired differences, and score against cost."""
     from learnsim_analysis.studies.comparing import compare
 
     with studying.shared_arguments(context) as shared:

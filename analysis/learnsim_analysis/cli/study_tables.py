@@ -8,8 +8,8 @@ import pandas as pd
 from learnsim.errors import InputError
 from learnsim_analysis.studies.results.blocks import TOO_SHORT
 from learnsim_analysis.studies.results.comparison import Comparison
-from learnsim_analysis.studies.results.findings import extremes, lost, standings
-from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.results.findings import extremes, lost, scored, standings
+from learnsim_analysis.studies.results.sweep import Sweep, badness, verdicts
 from learnsim_analysis.studies.spec.design import described, named_run, shortened
 from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.wording import counted, listed, number
@@ -32,7 +32,7 @@ def tables(sweep: Sweep) -> Iterator[str]:
     )
     if len(sweep.cpu_types) > 1:
         yield printable(f"The runs were done on {listed(sweep.cpu_types)}, which may round differently.")
-    if unscored := sweep.runs.query("status == 'ok'")["weighted_error"].isna().sum():
+    if unscored := sweep.runs.query("status == 'ok'")["score"].isna().sum():
         runs = counted(len(sweep.runs), "run")
         yield f"\nIn {unscored:,} of {runs}, no use was scored. See duration, warmup and score_from."
 
@@ -40,62 +40,75 @@ def tables(sweep: Sweep) -> Iterator[str]:
 def _sweep(sweep: Sweep) -> Iterator[str]:
     table, title = sweep.table, "Means over the replicates"
     if len(table) > MOST_ROWS:
-        table, title = table.nsmallest(BEST, "weighted_error"), f"The {BEST} points of least error"
-    columns = {"weighted error": table["weighted_error"].map(number), "95% interval": _intervals(table)}
-    yield _table(
-        title, table[sweep.moving], columns | {"work": table["work"].map(number)} | _notes(sweep, table)
-    )
+        table, title = table.loc[badness(table).nsmallest(BEST).index], f"The {BEST} best points"
+    columns = _scores(sweep, table) | {"95% interval": _intervals(table, _amount(sweep))}
+    yield _table(title, table[sweep.moving], columns | _spent(sweep, table) | _notes(sweep, table))
     if len(sweep.moving_keys) > 2:
         try:
             indices = sweep.sensitivity()
         except InputError as error:
             yield f"\n{error}"
             return
-        columns = {"share": indices["index"].map("{:.2f}".format), "95% interval": _intervals(indices, ".2f")}
+        share = "{:.2f}".format
+        columns = {"share": indices["index"].map(share), "95% interval": _intervals(indices, share)}
         labels = indices[["case", "key"] if "case" in sweep.moving else ["key"]]
-        yield _table("The share of the error's variance that each key explains alone", labels, columns)
+        yield _table(
+            f"The share of the {_short(sweep)}'s variance that each key explains alone", labels, columns
+        )
 
 
 def _comparison(sweep: Comparison) -> Iterator[str]:
     table, first = sweep.table, sweep.table["policy"].iloc[0]
     labels = table[[label for label in sweep.moving if label != "policy"] + ["policy"]]
     paired, on_frontier = table["policy"] != first, table.index.isin(sweep.frontier(by_policy=False).index)
-    columns = {
-        "weighted error": table["weighted_error"].map(number),
-        "difference": table["difference"].map(_signed).where(paired, ""),
-        "95% interval": _intervals(table).where(paired, ""),
-        "verdict": _verdicts(table).where(paired, "reference"),
-        "work": table["work"].map(number)
-        + pd.Series(on_frontier, table.index).map({True: " *", False: "  "}),
+    amount, spent, effort = _amount(sweep), _spent(sweep, table), sweep.spending[sweep.effort]
+
+    def signed(value: float) -> str:
+        return "+" * (value > 0) + amount(value)
+
+    spent[effort] += pd.Series(on_frontier, table.index).map({True: " *", False: "  "})
+    columns = _scores(sweep, table) | {
+        "difference": table["difference"].map(signed).where(paired, ""),
+        "95% interval": _intervals(table, amount).where(paired, ""),
+        "verdict": verdicts(table).where(paired, "reference"),
     }
-    yield _table(f"Paired differences from {first}", labels, columns | _notes(sweep, table))
-    yield "* No other row has both less error and less work."
+    yield _table(f"Paired differences from {first}", labels, columns | spent | _notes(sweep, table))
+    better = "less error" if _short(sweep) == "error" else f"a better {_short(sweep)}"
+    yield f"* No other row has both {better} and {'fewer' if effort == 'retrainings' else 'less'} {effort}."
     levels = {
-        f"level {level}": sweep.differences(figure, "policy")[paired]
+        f"level {level}": sweep.differences(figure, "policy").assign(metric=sweep.metrics)[paired]
         for level, figure in sweep.levels.items()
     }
     if paired.any() and len(levels) > 1:
         marks = {"better": " *", "worse": " *"}
         cells = {
-            name: own["mean"].map(_signed) + _verdicts(own).map(lambda word: marks.get(word, "  "))
+            name: own["mean"].map(signed) + verdicts(own).map(lambda word: marks.get(word, "  "))
             for name, own in levels.items()
         }
-        yield _table("The difference in error by level", labels[paired], cells)
+        yield _table(f"The difference in {_short(sweep)} by level", labels[paired], cells)
         yield "* Its 95% interval leaves out 0."
     if sweep.trials is not None:
         chosen = pd.Series([described(own["tuned"]) or "as given" for own in sweep.choices], table.index)
         yield _table("Tuned on other seeds", labels.assign(settings=chosen), {})
 
 
-def _signed(value: float) -> str:
-    return ("+" if value > 0 else "") + number(value)
+def _short(sweep: Sweep) -> str:
+    return sweep.unit.short if sweep.unit else "score"
 
 
-def _verdicts(table: pd.DataFrame) -> "pd.Series[str]":
-    low, high = table["low"], table["high"]
-    words = [(table["runs"] == 0, "no result"), (high < 0, "better"), (low > 0, "worse")]
-    words.append(((low == 0) & (high == 0), "the same"))
-    return pd.Series("unclear", table.index).case_when(list(words))
+def _amount(sweep: Sweep) -> Callable[[float], str]:
+    return sweep.unit.amount if sweep.unit else number
+
+
+def _scores(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
+    scores = pd.Series([scored(sweep, row) for _, row in table.head(MOST_ROWS).iterrows()])
+    if not sweep.unit:
+        return {"metric": table["metric"], "score": scores}
+    return {sweep.unit.short if sweep.unit.is_metric else sweep.score_name: scores}
+
+
+def _spent(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
+    return {heading: table[column].map(number) for column, heading in sweep.spending.items()}
 
 
 def _notes(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
@@ -105,8 +118,8 @@ def _notes(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
     return {"note": pd.Series(notes)} if any(notes) else {}
 
 
-def _intervals(table: pd.DataFrame, form: str = "") -> "pd.Series[str]":
-    ends = table[["low", "high"]].map(lambda end: format(end, form) if form else number(end))
+def _intervals(table: pd.DataFrame, form: Callable[[float], str]) -> "pd.Series[str]":
+    ends = table[["low", "high"]].map(form)
     return (ends["low"].astype(str) + " to " + ends["high"].astype(str)).where(table["low"].notna(), "–")
 
 

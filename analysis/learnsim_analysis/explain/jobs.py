@@ -6,7 +6,7 @@ from typing import Any
 
 from learnsim.learning.why import Why
 from learnsim_analysis.text.scores import ErrorUnit
-from learnsim_analysis.text.wording import Times, because, counted, listed, number, percent
+from learnsim_analysis.text.wording import WAIT_PLACES, Times, because, counted, listed, number, percent
 
 _MEASURES = {
     "adjust": "the error on the newest mismatch",
@@ -22,20 +22,23 @@ _OUTCOMES = {
     "met": "It met its target at {}",
     "improved": "It ended at {}, short of its target but with a gain",
     "failed": "It failed at {}",
-    "superseded": "It ended at {}, but its result was dropped, as the network had changed meanwhile",
+    "superseded": "It ended at {}, but its result was dropped, as the model had changed meanwhile",
 }
 
 
-def explain_job(job: Any, waits: Mapping[str, float], times: Times, unit: ErrorUnit) -> list[str]:
+def explain_job(
+    job: Any, waits: Mapping[str, float], times: Times, unit: ErrorUnit, of_model: bool = False
+) -> list[str]:
     """Sentences on what it was, why it had that type, what it waited for and what came of it.
 
     `job` is a row of `run.jobs.itertuples()`, and `waits` its whole time of waiting for each reason.
+    `of_model` says that its process has a `model`, and no network.
     """
     return [
         request(job, times),
         *Why.of(job.why).sentences(),
         *waiting(job, waits, times),
-        *result(job, times, unit),
+        *result(job, times, unit, of_model),
     ]
 
 
@@ -74,7 +77,7 @@ def all_waits(waits: Mapping[str, float], times: Times) -> str:
     return f"Its jobs waited {times.length(total)} in all: {listed(parts, len(waits))}."
 
 
-def result(job: Any, times: Times, unit: ErrorUnit) -> Iterator[str]:
+def result(job: Any, times: Times, unit: ErrorUnit, of_model: bool) -> Iterator[str]:
     if job.outcome == "unfinished":
         yield "The run ended before it could finish."
     elif isnan(job.started):
@@ -83,7 +86,7 @@ def result(job: Any, times: Times, unit: ErrorUnit) -> Iterator[str]:
         yield f"A break or a change of structure cut it short at {times.moment(job.finished)}."
     else:
         yield f"{_OUTCOMES[job.outcome].format(times.moment(job.finished))}{_change(job, unit)}."
-        yield _effort(job)
+        yield _fitting(job, times) if of_model else _effort(job)
 
 
 def _change(job: Any, unit: ErrorUnit) -> str:
@@ -97,6 +100,13 @@ def _change(job: Any, unit: ErrorUnit) -> str:
     if before == after:
         return f": {measure} {'was already' if job.outcome == 'met' else 'stayed at'} {before}"
     return f": {measure} went from {before} to {after}"
+
+
+def _fitting(job: Any, times: Times) -> str:
+    took = times.spent(round(max(0, job.finished - job.requested - job.waited), WAIT_PLACES))
+    did = "refitted the model" if job.retraining else "taught the model its newest records"
+    kept = job.tried and job.outcome in ("met", "improved")
+    return f"It took {took} and {did if kept else 'left the model as it was'}."
 
 
 def _effort(job: Any) -> str:

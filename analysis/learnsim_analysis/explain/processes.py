@@ -13,9 +13,9 @@ from learnsim.results.run import Run
 from learnsim_analysis.explain.events import TURNS, USAGE, event_sentence
 from learnsim_analysis.explain.jobs import all_waits, explain_job, request, result, title, waiting
 from learnsim_analysis.explain.pursuits import explain_pursuits
-from learnsim_analysis.queries.scenario import on_table, process_row, settings_of
+from learnsim_analysis.queries.scenario import model_of, on_table, process_row, settings_of
 from learnsim_analysis.queries.tables import waited_by_reason
-from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits, against_last_value
+from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits, against_last_value, score_units, spending
 from learnsim_analysis.text.wording import Moment, Times, because, counted, listed, percent, settings
 
 MOST_EVENTS = 12
@@ -51,6 +51,7 @@ class _Life:
         self.run, self.name, self.times = run, process, Times.of(run.info)
         self.row = process_row(run, process)
         self.unit = ErrorUnits(run.info).process(process)
+        self.scores, self.model = score_units(run).process(process), model_of(run, process)
         self.jobs, self.stints, self.waits, self.usage, events = (
             table[table["process"] == process]
             for table in (run.jobs, run.stints, run.postponements, run.usage, run.events)
@@ -61,7 +62,7 @@ class _Life:
         return waited_by_reason(self.waits[self.waits["job"] == job.job])
 
     def _story(self, job: Any) -> str:
-        return " ".join(explain_job(job, self._waits_of(job), self.times, self.unit))
+        return " ".join(explain_job(job, self._waits_of(job), self.times, self.unit, bool(self.model)))
 
     # At a time
 
@@ -79,11 +80,12 @@ class _Life:
         yield " ".join(event_sentence(event, self.times, self.unit) for event in _rows(recent))
         for job, _, doing in doings:
             later = request(job, self.times), *waiting(job, self._waits_of(job), self.times)
+            outcome = result(job, self.times, self.unit, bool(self.model))
             yield "\n".join(
                 [
                     f"It {doing}.",
                     f"Why {job.type}: {' '.join(Why.of(job.why).sentences()) or 'The policy gave none.'}",
-                    f"What came of it: {' '.join([*later, *result(job, self.times, self.unit)])}",
+                    f"What came of it: {' '.join([*later, *outcome])}",
                 ]
             )
         if not doings:
@@ -115,11 +117,12 @@ class _Life:
         from_then_on = past["scored"].iloc[::-1].cumsum().iloc[::-1]
         first = past["time"][from_then_on >= min(RECENT_USES, from_then_on.max())].max()
         recent = past[past["time"] >= first]
-        error = np.average(recent["error"], weights=recent["scored"])
+        unit = self.scores.over_time
+        name, tolerance = (unit.metric.words, "") if unit.is_metric else ("error", f"; {self._tolerance()}")
         end = min(recent["time"].max() + interval, self.times.duration)
         return (
-            f"From {self.times.moment(first)} to {self.times.moment(end)} its error was "
-            f"{self.unit.of(error)}, over {counted(recent['scored'].sum(), 'use')}; {self._tolerance()}."
+            f"From {self.times.moment(first)} to {self.times.moment(end)} its {name} was "
+            f"{unit.of(unit.mean(recent))}, over {counted(recent['scored'].sum(), 'use')}{tolerance}."
         )
 
     def _tolerance(self) -> str:
@@ -160,15 +163,20 @@ class _Life:
                 f"{'level' if len(levels) == 1 else 'levels'} {listed(map(str, levels))}."
             )
             scored = f"Its mean error was {self.unit.of(row.error)}; {self._tolerance()}."
+            if self.scores.is_metric:
+                scored = f"Its {self.scores.metric.words} was {self.scores.of(row.score)}."
             yield "None of its uses was scored." if isnan(row.error) else scored
         if on_table(self.run, self.name) and not isnan(row.last_value_error):
             own, reference, _ = against_last_value(row, self.unit)
             lead = "That is" if self.unit == ErrorUnit.WRONG else "In the data's own units that is"
-            yield f"{lead} {own}, against {reference} for repeating the last value."
-        yield (
-            f"It ended with {counted(row.neurons, 'neuron')} and {counted(row.dendrites, 'dendrite')}, "
-            f"reading {listed(row.inputs, 10)}."
-        )
+            if self.scores.is_metric and self.scores != ErrorUnit.MAE:
+                lead = "It was" if self.unit == ErrorUnit.WRONG else "Its mean absolute error was"
+            references = [f"{reference} for repeating the last value"]
+            if not isnan(row.seasonal_error):
+                references.append(f"{self.unit.of(row.seasonal_error)} for the seasonal naive answer")
+            yield f"{lead} {own}, against {listed(references)}."
+        size = f"It ended with {counted(row.neurons, 'neuron')} and {counted(row.dendrites, 'dendrite')}"
+        yield f"{f'Its model is {self.model}' if self.model else size}, reading {listed(row.inputs, 10)}."
 
     def _learning(self) -> Iterator[str]:
         started = self.jobs.dropna(subset="started")
@@ -179,8 +187,10 @@ class _Life:
                 listed((f"{count:,} {name}" for name, count in started[column].value_counts().items()), 10)
                 for column in ("type", "outcome")
             )
-            share = percent(self.row.work / (self.run.summary["work"] or 1))
-            yield f"It started {counted(len(started), 'job')}, with {share} of all work: {types}."
+            spent = f"{percent(self.row.work / (self.run.summary['work'] or 1))} of all work"
+            if self.model or not isnan(self.row.cost):
+                spent = spending(self.row._asdict(), self.times)
+            yield f"It started {counted(len(started), 'job')}, with {spent}: {types}."
             yield f"The outcomes: {outcomes}."
         if len(self.jobs):
             yield all_waits(waited_by_reason(self.waits), self.times)

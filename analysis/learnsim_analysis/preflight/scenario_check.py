@@ -1,7 +1,7 @@
 """What `learnsim check` prints: the computed defaults, what to expect, and what looks wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from rich.console import RenderableType
@@ -12,7 +12,7 @@ from learnsim.scenario.spec import ProcessSpec
 from learnsim.world.cursor import drawing_on_tables
 from learnsim.world.specs import GoalSpec
 from learnsim_analysis.text.layout import prose, spaced, table
-from learnsim_analysis.text.wording import listed, number
+from learnsim_analysis.text.wording import NO_UNIT, Times, listed, number
 
 Spec = TypeVar("Spec", GoalSpec, ProcessSpec)
 
@@ -23,6 +23,8 @@ def check(scenario: Scenario) -> RenderableType:
     outlook = Outlook(scenario)
     goals, processes = _families(scenario.goals), _families(scenario.processes)
     scored = {name: sum(map(outlook.scored_uses, own)) for name, own in goals.items()}
+    models = [own[0].learning.model for own in processes.values()]
+    times = Times(scenario.duration, scenario.named_time_unit or NO_UNIT, scenario.origin)
     defaults = list(_defaults(scenario))
     parts: list[RenderableType] = [
         prose(scenario.name, f" is valid. {' '.join(scenario.description.split())}"),
@@ -43,14 +45,23 @@ def check(scenario: Scenario) -> RenderableType:
         ),
         table(
             "Processes",
-            ["process", "copies", "dendrites", "time between pursuits", "one retraining takes"],
+            [
+                "process",
+                "copies",
+                "model" if any(models) else "dendrites",
+                "time between pursuits",
+                "one retraining takes",
+            ],
             [
                 [
                     name,
                     _number(len(own)),
-                    _range(process.dendrites for process in own),
+                    own[0].learning.model
+                    or _range(process.dendrites for process in own) + " dendrites" * any(models),
                     _range(process.mean_gap for process in own),
-                    _range(map(outlook.retraining_time, own)),
+                    _range(
+                        map(outlook.retraining_time, own), times.spent if own[0].learning.model else _number
+                    ),
                 ]
                 for name, own in processes.items()
             ],
@@ -76,9 +87,9 @@ def _number(value: float) -> str:
     return number(value, 4)
 
 
-def _range(values: Iterable[float]) -> str:
+def _range(values: Iterable[float], worded: Callable[[float], str] = _number) -> str:
     ordered = sorted(values)
-    return " to ".join(dict.fromkeys(map(_number, (ordered[0], ordered[-1]))))
+    return " to ".join(dict.fromkeys(map(worded, (ordered[0], ordered[-1]))))
 
 
 def _defaults(scenario: Scenario) -> Iterator[list[str]]:
@@ -89,10 +100,15 @@ def _defaults(scenario: Scenario) -> Iterator[list[str]]:
     if scenario.origin:
         yield ["time 0", f"{scenario.origin:%Y-%m-%d %H:%M:%S}"]
         yield ["time_unit", scenario.time_unit]
+    of_networks = not all(own.model for own in declared.processes.values())
     for section in ("record", "entity", "policy"):
         written = vars(getattr(declared, section))
         for key, value in vars(getattr(scenario, section)).items():
-            if isinstance(value, int | float) and value != written.get(key):
+            if (
+                isinstance(value, int | float)
+                and value != written.get(key)
+                and (of_networks or key != "speed")
+            ):
                 yield [f"{section}.{key}", _number(value)]
 
 

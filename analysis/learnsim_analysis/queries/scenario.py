@@ -36,5 +36,20 @@ def on_table(run: Run, process: str) -> bool:
     return bool(run.info["scenario"]["sources"][source]["kind"] == "table")
 
 
+def model_of(run: Run, process: str) -> str | None:
+    """The name of its `model`; None if it has a network."""
+    return settings_of(run, "processes", process).get("model")
+
+
+def with_models(run: Run) -> list[bool]:
+    """For each declared process, whether it has a `model`."""
+    return ["model" in own for own in run.info["scenario"]["processes"].values()]
+
+
+def by_time(run: Run) -> bool:
+    """Whether learning is told in retrainings, time and money. Work is a measure of networks."""
+    return any(with_models(run)) or run.summary["cost"] is not None
+
+
 def outputs_of(run: Run, process: str) -> list[str]:
     return list(settings_of(run, "processes", process)["outputs"])

@@ -6,16 +6,17 @@ from typing import Any
 from pandas import DataFrame
 
 from learnsim.results.run import Run
-from learnsim_analysis.queries.scenario import policy_of
+from learnsim_analysis.queries.scenario import by_time, model_of, policy_of, with_models
 from learnsim_analysis.report.scenario_file import scenario_file
 from learnsim_analysis.report.story import story
 from learnsim_analysis.report.tables import MOST_ROWS, Table, table
 from learnsim_analysis.report.timeline import timeline
-from learnsim_analysis.text.scores import ErrorUnits
+from learnsim_analysis.text.scores import ErrorUnits, score_units
 from learnsim_analysis.text.wording import WAIT_PLACES, Times, percent
 
 _COLUMNS = (
-    "process level uses error raw_error last_value_error jobs work mean_wait staleness neurons dendrites"
+    "process level uses score raw_error last_value_error seasonal_error jobs work retrainings learner_time"
+    " cost mean_wait staleness neurons dendrites"
 )
 
 
@@ -35,12 +36,13 @@ def run_page(run: Run) -> dict[str, Any]:
         "policy": policy_of(run),
         "seed": scenario["seed"],
         "summary": summary,
-        "unit": units.overall,
+        "unit": score_units(run).overall,
+        "learner_time": by_time(run) and Times.of(run.info).spent(summary["learner_time"]),
         "busy": percent(summary["busy"]),
         "missed": percent(summary["missed"]) if run.info["queued"] else None,
         "story": story(run),
         "timeline": timeline(run, names, units),
-        "processes": _table(processes, units, Times.of(run.info)),
+        "processes": _table(run, processes),
         "file": file,
         "beside": [*file.data, *run.info["plugins"]],
         "command": shlex.join(["learnsim", "run", file.name, *plugins]),
@@ -49,15 +51,29 @@ def run_page(run: Run) -> dict[str, Any]:
     }
 
 
-def _table(processes: DataFrame, units: ErrorUnits, times: Times) -> Table:
-    heads = {name: name.replace("_", " ") for name in _COLUMNS.split()}
+def _table(run: Run, processes: DataFrame) -> Table:
+    times, scores, units = Times.of(run.info), score_units(run), ErrorUnits(run.info)
+    idle = {"work"} if by_time(run) else {"retrainings", "learner_time"}
+    idle |= {"neurons", "dendrites"} if all(with_models(run)) else set()
+    idle |= {own for own in ("seasonal_error", "cost") if processes[own].isna().all()}
+    heads = {name: name.replace("_", " ") for name in _COLUMNS.split() if name not in idle}
     heads |= {name: f"{heads[name]} ({times.unit}s)" for name in ("mean_wait", "staleness")}
+    heads["score"] = scores.overall.short
     shown = processes.head(MOST_ROWS)
-    errors = {
-        heads[column]: [units.process(name).of(error) for name, error in shown[["process", column]].values]
-        for column in ("error", "raw_error", "last_value_error")
+    texts = {
+        head: [
+            (scores if column == "score" else units).process(name).of(own)
+            for name, own in shown[["process", column]].values
+        ]
+        for column, head in heads.items()
+        if column.endswith(("score", "error"))
     }
-    return table(processes[list(heads)].rename(columns=heads), texts=errors)
+    texts["learner time"] = list(map(times.spent, shown["learner_time"].fillna(0)))
+    for column in "neurons", "dendrites":
+        texts[column] = [
+            "–" if model_of(run, name) else f"{own:,}" for name, own in shown[["process", column]].values
+        ]
+    return table(processes[list(heads)].rename(columns=heads), texts=texts)
 
 
 def _from_python(info: dict[str, Any]) -> list[str]:

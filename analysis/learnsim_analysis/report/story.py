@@ -2,9 +2,10 @@
 
 from learnsim.results.run import Run
 from learnsim_analysis.explain.jobs import all_waits
+from learnsim_analysis.queries.scenario import by_time
 from learnsim_analysis.queries.tables import waited_by_reason
 from learnsim_analysis.text.pursuits import competition
-from learnsim_analysis.text.scores import ErrorUnits, level_errors
+from learnsim_analysis.text.scores import level_scores, score_units, spending, worst_first
 from learnsim_analysis.text.wording import Times, because, counted, listed, percent
 
 
@@ -24,30 +25,35 @@ def _answers(run: Run) -> str:
         f"{'took in' if summary['missed'] else 'answered'} "
         f"{counted(summary['uses'], 'row')} for {counted(len(summary['goals']), 'goal')}."
     )
-    if summary["weighted_error"] is None:
-        return f"{told} No use counts towards the weighted error."
-    told += f" The weighted error was {ErrorUnits(run.info).overall.of(summary['weighted_error'])}."
-    errors = {level: own["error"] for level, own in summary["levels"].items() if own["error"] is not None}
-    best, worst = min(errors, key=errors.__getitem__), max(errors, key=errors.__getitem__)
-    if best == worst:
+    unit = score_units(run).overall
+    if summary["score"] is None:
+        return f"{told} No use counts towards the {unit.metric.words}."
+    told += f" The {unit.metric.words} was {unit.of(summary['score'])}."
+    scores = {level: own["score"] for level, own in summary["levels"].items() if own["score"] is not None}
+    if len(set(scores.values())) < 2:
         return told
-    said = level_errors(run)
-    return (
-        f"{told} Level {best} had the least error, {said[best]}, and level {worst} the most, {said[worst]}."
+    low, high, said = (
+        min(scores, key=scores.__getitem__),
+        max(scores, key=scores.__getitem__),
+        level_scores(run),
     )
+    least = f"Level {low} had the least {unit.short}, {said[low]}"
+    return f"{told} {least}, and level {high} the most, {said[high]}."
 
 
 def _worst(run: Run) -> str:
-    scored, told = run.processes.dropna(subset="error"), []
+    scored, units, told = run.processes.dropna(subset="score"), score_units(run), []
     if len(scored) > 1:
-        name, error = scored.nlargest(1, "error").iloc[0][["process", "error"]]
+        name, score = worst_first(scored, units.overall).iloc[0][["process", "score"]]
         waits = waited_by_reason(run.postponements[run.postponements["process"] == name])
-        told.append(
-            f"The process that erred most was {name}, with {ErrorUnits(run.info).process(name).of(error)}."
-        )
+        told.append(f"The process that erred most was {name}, with {units.process(name).of(score)}.")
         told.append(all_waits(waits, Times.of(run.info)))
-    if beaten := scored["process"][scored["last_value_error"] < scored["raw_error"]].tolist():
-        told.append(f"Repeating the last known truth would have done better for {listed(beaten, 3)}.")
+    for column, what in (
+        ("last_value_error", "last known truth"),
+        ("seasonal_error", "truth of a season before"),
+    ):
+        if beaten := scored["process"][scored[column] < scored["raw_error"]].tolist():
+            told.append(f"Repeating the {what} would have done better for {listed(beaten, 3)}.")
     return " ".join(told)
 
 
@@ -60,7 +66,9 @@ def _learning(run: Run) -> str:
         f"{counted(learners, 'learner')} ran {counted(len(started), 'job')}, "
         f"which took {percent(run.summary['busy'])} of the time."
     )
-    if len(work) > 1 and work.sum():
+    if by_time(run):
+        told += f" That came to {spending(run.summary, Times.of(run.info))}."
+    elif len(work) > 1 and work.sum():
         told += f" The type with most work was {work.idxmax()}, with {percent(work.max() / work.sum())}."
     useful = started["outcome"].isin(["met", "improved"]).mean()
     return f"{told} Of the jobs, {percent(useful)} met their target or came nearer to it."

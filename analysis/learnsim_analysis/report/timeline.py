@@ -25,6 +25,7 @@ from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
 from learnsim_analysis.explain.jobs import all_waits, explain_job
 from learnsim_analysis.plots.style import FAINT, INK, REASON_COLOURS, RULE, TYPE_COLOURS, colour
+from learnsim_analysis.queries.scenario import model_of
 from learnsim_analysis.queries.tables import waited_by
 from learnsim_analysis.report.bars import bars, positions
 from learnsim_analysis.text.scores import ErrorUnits
@@ -156,8 +157,8 @@ def _job_stories(run: Run, jobs: pd.DataFrame, times: Times, units: ErrorUnits) 
     """What `explain` says of each job."""
     waits = waited_by("job", run.postponements[run.postponements["job"].isin(jobs["job"])])
     return [
-        " ".join(explain_job(job, waits[job.job], times, units.process(str(job.process))))
-        for job in jobs.itertuples()
+        " ".join(explain_job(job, waits[job.job], times, units.process(name), bool(model_of(run, name))))
+        for name, job in zip(jobs["process"], jobs.itertuples(), strict=True)
     ]
 
 

@@ -5,14 +5,28 @@ from collections.abc import Iterator
 import pandas as pd
 
 from learnsim_analysis.studies.results.comparison import Comparison
-from learnsim_analysis.studies.results.findings import extremes, interval, lost, standings
-from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.results.findings import (
+    a_score,
+    extremes,
+    interval,
+    lost,
+    scored,
+    standings,
+    unit_of,
+)
+from learnsim_analysis.studies.results.sweep import Sweep, verdicts
 from learnsim_analysis.text.wording import counted, listed, number, percent
+
+_SPENT = {
+    "work": ("{} units of work", " It did {} the work."),
+    "retrainings": ("{} retrainings", " It took {} the retrainings."),
+    "cost": ("a cost of {}", " It had {} the cost."),
+}
 
 
 def verdict(sweep: Sweep) -> list[str]:
-    if sweep.table["weighted_error"].isna().all():
-        return [_extent(sweep), "No run has a weighted error."]
+    if sweep.table["score"].isna().all():
+        return [_extent(sweep), f"No run has any {sweep.score_name}."]
     found = [*standings(sweep), *_contrasts(sweep)] if isinstance(sweep, Comparison) else extremes(sweep)
     return [_extent(sweep), *found, sweep.coverage]
 
@@ -34,17 +48,16 @@ def _extent(sweep: Sweep) -> str:
 
 def _contrasts(comparison: Comparison) -> Iterator[str]:
     (first, reference), *others = comparison.table.groupby("policy", sort=False)
-    if len(reference) == 1 and reference["weighted_error"].notna().all():
-        error, work = reference.iloc[0][["weighted_error", "work"]]
-        yield f"The policy {first} had a weighted error of {number(error)}, for {number(work)} units of work."
+    effort = comparison.effort
+    if len(reference) == 1 and reference["score"].notna().all():
+        row = reference.iloc[0]
+        spent = _SPENT[effort][0].format(number(row[effort]))
+        yield f"The policy {first} had {a_score(comparison, row)}, for {spent}."
     for policy, rows in others:
-        told = _at_one_setting(rows.iloc[0], first) if len(rows) == 1 else _at_many(rows, first)
-        work = reference["work"].sum()
-        cost = (
-            f" It did {_ratio(rows['work'].sum() / work)} the work."
-            if work > 0 and rows["runs"].all()
-            else ""
-        )
+        told = _at_one_setting(comparison, rows.iloc[0], first) if len(rows) == 1 else _at_many(rows, first)
+        whole, cost = reference[effort].sum(), ""
+        if whole > 0 and rows["runs"].all():
+            cost = _SPENT[effort][1].format(_ratio(rows[effort].sum() / whole))
         missing = lost(comparison, rows.iloc[0]) if len(rows) == 1 else ""
         yield f"The policy {policy} {told}{missing and f', and {missing}'}.{cost}"
 
@@ -53,18 +66,19 @@ def _ratio(ratio: float) -> str:
     return f"{number(ratio)} times" if ratio >= 1 else f"{percent(ratio)} of"
 
 
-def _at_one_setting(row: pd.Series, first: object) -> str:
+def _at_one_setting(comparison: Comparison, row: pd.Series, first: object) -> str:
     if pd.isna(difference := row["difference"]):
         return f"has no run to pair with one of {first}"
-    if row["low"] > 0 or row["high"] < 0:
-        outcome = f"erred {'more' if difference > 0 else 'less'} than {first}"
+    if (verdict := verdicts(pd.DataFrame([row])).iloc[0]) in ("better", "worse"):
+        outcome = f"erred {'more' if verdict == 'worse' else 'less'} than {first}"
     else:
         outcome = f"cannot be told from {first}"
-    return f"{outcome}: {number(row['weighted_error'])}, a difference of {number(difference)}{interval(row)}"
+    amount = unit_of(comparison, row).amount(difference)
+    return f"{outcome}: {scored(comparison, row)}, a difference of {amount}{interval(comparison, row)}"
 
 
 def _at_many(rows: pd.DataFrame, first: object) -> str:
-    less, more = (rows["high"] < 0).sum(), (rows["low"] > 0).sum()
+    less, more = ((verdicts(rows) == own).sum() for own in ("better", "worse"))
     unpaired = (rows["runs"] == 0).sum()
     if unpaired == len(rows):
         return f"has no run to pair with one of {first}"

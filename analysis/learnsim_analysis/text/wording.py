@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import ceil, isfinite, isnan, log10
 from typing import Any, Self
@@ -112,6 +112,14 @@ class Times:
     def length(self, length: float) -> str:
         size = number(length)
         return f"{size} {self.unit}{'' if size == '1' else 's'}"
+
+    def spent(self, length: float) -> str:
+        """A learner's time, in whichever unit suits it: a fit may take a millionth of a day."""
+        if self.unit not in SECONDS or not length:
+            return self.length(length)
+        seconds = length * SECONDS[self.unit]
+        unit = next((own for own in ("hour", "minute") if seconds >= 2 * SECONDS[own]), "second")
+        return replace(self, unit=unit).length(seconds / SECONDS[unit])
 
     def read(self, moment: Moment) -> float:
         """A time of the run, from a number or a date as in ISO 8601."""

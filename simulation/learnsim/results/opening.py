@@ -25,7 +25,14 @@ _SUMMARY |= dict.fromkeys(("levels", "goals", "jobs", "postponed"), dict)
 _TABLES_SINCE_1 = ("pursuits",)
 _COLUMNS_SINCE_1: dict[str, dict[str, Any]] = {
     "capacity": {"answering": 0.0},
-    "processes": {"score": itemgetter("error"), "retrainings": None, "learner_time": None, "cost": None},
+    "processes": {
+        "score": itemgetter("error"),
+        "retrainings": None,
+        "learner_time": None,
+        "cost": None,
+        "seasonal_error": None,
+    },
+    "goals": {"loss": itemgetter("error")},
     "usage": {"loss": itemgetter("error")},
     "jobs": {"retraining": 0},
     "uses": {"probabilities": None},

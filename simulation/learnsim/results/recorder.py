@@ -12,6 +12,7 @@ from learnsim.results.intervals import edges_of, interval_of
 from learnsim.results.log import Log
 from learnsim.results.pursuits import PursuitLog
 from learnsim.results.scores import rankings
+from learnsim.results.seasonal import SeasonalErrors
 from learnsim.results.tally import Tally
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
@@ -26,6 +27,7 @@ class Recorder:
         self.jobs, self.stints, self.postponements, self.events = Log(), Log(), Log(), Log()
         self.uses = Log(part=64) if scenario.record.uses else None
         self.pursuits = PursuitLog(scenario.duration)
+        self.seasonal = SeasonalErrors(scenario)
         self.tallies: list[Tally] = []
         self.types, self.reasons = Counter[str](), Counter[str]()
         self.busy = 0.0
@@ -38,6 +40,7 @@ class Recorder:
     def served(self, tally: Tally, times: Doubles, sheet: Doubles, marks: Doubles) -> None:
         """Some pursuits whose truths have arrived, or never will."""
         tally.add(interval_of(self.edges, times).astype(np.float64), sheet, marks)
+        self.seasonal.add(tally, marks)
         if self._positives:
             tally.rankings += rankings(tally.columns, self._positives, sheet, marks)
         if self.uses:

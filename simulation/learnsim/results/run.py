@@ -74,7 +74,12 @@ class Run:
             f"Run of {scenario['name']}",
             f"Policy {policy}, seed {scenario['seed']}. Tables: {', '.join(self.parts)}.",
             f"{ERROR_UNITS} busy is a share of time. Waits are in {scenario['time_unit'] or 'time unit'}s.",
-            summary=[{key: summary[key] for key in ("weighted_error", "uses", "work", "busy")}],
+            summary=[
+                {
+                    key: summary[key]
+                    for key in ("metric", "score", "uses", "retrainings", "learner_time", "cost")
+                }
+            ],
             levels=({"level": level, **own} for level, own in summary["levels"].items() if own["uses"]),
             goals=({"goal": goal, **own} for goal, own in summary["goals"].items()),
         )

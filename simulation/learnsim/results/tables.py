@@ -22,10 +22,11 @@ _LISTS = {"inputs": "VARCHAR[]", "probabilities": "DOUBLE[]"}
 COLUMNS = {
     name: tuple(columns.split())
     for name, columns in {
-        "processes": "process uses error raw_error last_value_error staleness work inputs neurons dendrites "
-        "level source scored missing_inputs missing_outputs score retrainings learner_time cost",
+        "processes": "process uses error raw_error last_value_error seasonal_error staleness work inputs "
+        "neurons dendrites level source scored missing_inputs missing_outputs score retrainings "
+        "learner_time cost",
         "usage": "time process level uses error mismatches scored loss",
-        "goals": "time goal level pursuits uses asked error scored",
+        "goals": "time goal level pursuits uses asked error scored loss",
         "capacity": "time foreground background waiting answering",
         "jobs": "job process level priority ground type why technique requested started finished preemptions "
         "work before after weights_changed weight_change outcome tried waited retraining",

@@ -89,7 +89,7 @@ def _processes(recorder: Recorder, finals: Sequence[Final]) -> Frames:
         repeated = None if tied else ratio(own[tally.REPEAT_ERROR], own[tally.REPEATED])
         wired = sorted({*range(len(columns.inputs)), *model.input_columns} - {columns.width})
         inputs = [columns.all[at].name for at in wired] + [CONTEXT_NEURON] * (model.context is not None)
-        served = own[tally.USES], *errors, repeated, staleness
+        served = own[tally.USES], *errors, repeated, recorder.seasonal.of(spec.name, spec.declared), staleness
         counts = own[[tally.SCORED, tally.NO_INPUT, tally.NO_OUTPUT]]
         time, score = (
             recorder.process_time[spec.name],
@@ -137,12 +137,11 @@ def _goals(recorder: Recorder, world: World) -> Frames:
     for goal in recorder.scenario.goals:
         rows, dense = _summed(groups[goal.name]), np.zeros((len(edges) - 1, tally.MISMATCHES + 1))
         dense[rows[:, tally.INTERVAL].astype(int)] = rows
-        _, uses, scored, error, *_ = dense.T
+        _, uses, scored, error, losses, loss, _ = dense.T
         each = goal.uses * len(goal.processes)
         asked = world.asked(goal.name, edges) * each
-        blocks.append(
-            (edges[:-1], goal.name, goal.importance, uses // each, uses, asked, _mean(error, scored), scored)
-        )
+        served = uses // each, uses, asked, _mean(error, scored), scored, _mean(loss, losses)
+        blocks.append((edges[:-1], goal.name, goal.importance, *served))
     yield _from_blocks("goals", blocks).sort_values("time", kind="stable", ignore_index=True)
 
 

@@ -281,6 +281,13 @@ def test_a_horizon_that_cannot_be_kept_stops_it(fit, noise, time, horizon, cause
         fit(pd.DataFrame({"time": time, "y": noise()}), horizon=horizon)
 
 
+def test_the_chosen_model_is_written_and_an_unknown_one_is_not(fit, noise):
+    frame = pd.DataFrame({"date": DAYS, "y": noise()})
+    with pytest.raises(InputError, match="Did you mean 'ridge'"):
+        fit(frame, model="rigde")
+    assert fit(frame, model="ridge")[3].model == "ridge"
+
+
 def test_each_column_of_a_wide_table_gets_a_process(fit, noise):
     frame = pd.DataFrame({"date": DAYS, "month": DAYS.month, "north": noise(), "value": noise(), "idle": 0})
     frame["opened late"] = np.where(np.arange(ROWS) > 150, noise(), np.nan)

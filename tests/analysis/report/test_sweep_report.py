@@ -21,7 +21,7 @@ def test_a_comparison_from_command_to_page(visit, misfits, tmp_path, monkeypatch
     page, table = visit((tmp_path / "both" / "report.html").as_uri(), 390), open_sweep("both").table
     assert misfits(page) == []
     assert page.inner_text("#command") == command
-    assert f"a difference of {number(table['difference'][1])}" in page.inner_text("#story")
+    assert f"a difference of {number(100 * table['difference'][1])}%" in page.inner_text("#story")
     page.get_by_role("button", name="work").click()
     assert page.locator("#points td:first-child").all_inner_texts() == ["never", "importance"]
 

@@ -35,7 +35,7 @@ def test_a_mean_is_a_share_only_if_all_that_it_covers_are_classes():
         changes[f"processes.{name}"] = {"source": "s", "inputs": inputs, "outputs": own}
         changes[f"goals.{name}"] = {"importance": 2, "processes": [name], "usage": "rows"}
     run = learnsim.simulate(replay({"x": [1, 2, 3] * 9, "y": list("abc") * 9, "z": range(27)}, changes))
-    units, (spreads, wrong, mixed) = ErrorUnits(run.info), ErrorUnit
+    units, (spreads, wrong, mixed, *_) = ErrorUnits(run.info), ErrorUnit
     assert [units.process(name) for name in outputs] == [wrong, spreads, mixed, wrong]
     assert [units.goals([name]) for name in outputs] == [wrong, spreads, mixed, mixed]
     assert units.overall == mixed

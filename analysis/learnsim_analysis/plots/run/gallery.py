@@ -17,6 +17,7 @@ from learnsim_analysis.plots.run.process import process as life
 from learnsim_analysis.plots.run.techniques import techniques
 from learnsim_analysis.plots.run.timeline import timeline
 from learnsim_analysis.plots.run.utilisation import utilisation
+from learnsim_analysis.queries.scenario import with_models
 from learnsim_analysis.queries.tables import on_tables
 from learnsim_analysis.text.wording import Moment
 
@@ -47,7 +48,8 @@ def figures(
     yield "learning-types", learning_types(run, start=start, end=end)
     yield "postponements", postponements(run, start=start, end=end)
     yield "capacity", capacity(run, start=start, end=end)
-    yield "techniques", techniques(run, start=start, end=end)
+    if not all(with_models(run)):  # a `model` has the one technique
+        yield "techniques", techniques(run, start=start, end=end)
     if on_tables(run)["ratio"].notna().any():
         yield "last-value", last_value(run)
     if run.has("uses"):

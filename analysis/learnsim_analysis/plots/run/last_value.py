@@ -1,5 +1,6 @@
-"""Errors in the data's own units, beside those of repeating the last known value."""
+"""Errors in the data's own units, beside those of the last known value and the seasonal naive answer."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -10,7 +11,7 @@ from learnsim_analysis.plots.run.parts import panel, rows_named
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEVEL_COLOURS
 from learnsim_analysis.queries.tables import on_tables
-from learnsim_analysis.text.scores import ErrorUnits, against_last_value
+from learnsim_analysis.text.scores import ErrorUnits, against_last_value, beating
 
 MOST_NAMED = 24
 CUT = 4
@@ -20,6 +21,8 @@ CUT = 4
 @styled()
 def last_value(run: Run, *, ax: Axes | None = None) -> Figure:
     """For each process on a table, its error over that of the last value, in the whole run.
+
+    A mark shows the seasonal naive error on the same scale.
 
     Examples:
         >>> import learnsim
@@ -51,13 +54,18 @@ def last_value(run: Run, *, ax: Axes | None = None) -> Figure:
         ax.scatter(ratios, range(1, len(rows) + 1), max(4, 600 / len(rows)), colours, linewidths=0)
         ax.set_ylabel("processes, best first")
         ax.set_ylim(len(rows) * 1.02, -0.02 * len(rows))
+    seasonal = (rows["seasonal_error"] / rows["last_value_error"]).clip(upper=CUT)
+    if seasonal.notna().any():
+        places, size = np.arange(len(rows)) + (not named), 9 if named else max(2, 150 / len(rows))
+        ax.plot(seasonal, places, "|", color=INK, ms=size, mew=1.4, label="seasonal naive", clip_on=False)
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    widest = np.nanmax([ratios, seasonal])
     ax.axvline(1, color=INK, lw=0.8)
-    ax.set_xlim(0, max(1.1, 1.02 * ratios.max()))
+    ax.set_xlim(0, max(1.1, 1.02 * widest))
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.set_xlabel(
-        "mean error, over that of repeating the last known value"
-        + f" (cut at {CUT})" * bool(ratios.max() == CUT)
+        "mean error, over that of repeating the last known value" + f" (cut at {CUT})" * bool(widest == CUT)
     )
-    ax.set_title(f"{(ratios < 1).sum():,} of {len(rows):,} beat the last value", color=FAINT, size=7)
+    ax.set_title(beating(rows), color=FAINT, size=7)
     ax.grid(axis="x")
     return figure

@@ -17,7 +17,7 @@ from learnsim.results.run import Run
 from learnsim_analysis.plots.run.parts import panel
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, OUTCOME_COLOURS, TYPE_COLOURS, label, labels
-from learnsim_analysis.queries.scenario import process_row
+from learnsim_analysis.queries.scenario import model_of, process_row
 from learnsim_analysis.text.wording import counted
 
 MOST_DENDRITES = 1000
@@ -38,6 +38,8 @@ def network(run: Run, process: str, *, ax: Axes | None = None) -> Figure:
     """
     row = process_row(run, process)
     dendrites = run.dendrites[run.dendrites["process"] == process]
+    if model := model_of(run, process):
+        raise InputError(f"{process!r} has the model {model!r}, and no network to draw.")
     if dendrites.empty:
         raise InputError(f"The network of {process!r} has no dendrites to draw.")
     figure, ax = panel(run, f"The network of {label(process, 28)}", network_height(run, process) + 0.8, ax)

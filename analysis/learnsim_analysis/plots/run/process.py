@@ -21,7 +21,7 @@ from learnsim_analysis.plots.style import (
     label,
 )
 from learnsim_analysis.queries.scenario import process_row, settings_of
-from learnsim_analysis.text.scores import ErrorUnit, ErrorUnits
+from learnsim_analysis.text.scores import score_units
 from learnsim_analysis.text.wording import Moment, counted
 
 STEPS = 700
@@ -82,12 +82,16 @@ def _error(ax: Axes, span: Span, usage: DataFrame, name: str, colour: str) -> No
         remark(ax, "no use was scored")
         return
     edges = span.merged_intervals(int(np.clip(scored / SCORED_PER_STEP, 60, STEPS)), cycles=False)
-    curve(ax, span, edges, mean_error(edges, usage), color=colour, lw=1)
-    tolerance = settings_of(span.run, "processes", name)["tolerance"]
-    key(ax, [ax.axhline(tolerance, color=INK, lw=0.6, ls=(0, (4, 3)), label="tolerance")])
-    unit = ErrorUnits(span.run.info).process(name)
-    ax.set_title(f"error: mean {unit.of((usage['error'] * usage['scored']).sum() / scored)}")
-    from_zero(ax, "share wrong" if unit == ErrorUnit.WRONG else "spreads", share=unit == ErrorUnit.WRONG)
+    unit = score_units(span.run).process(name).over_time
+    curve(ax, span, edges, mean_error(edges, usage, unit), color=colour, lw=1)
+    if unit.is_metric:
+        ax.set_title(f"{unit.metric.words}: {unit.of(unit.mean(usage))}")
+        from_zero(ax, unit.short, share=unit.is_share)
+    else:
+        tolerance = settings_of(span.run, "processes", name)["tolerance"]
+        key(ax, [ax.axhline(tolerance, color=INK, lw=0.6, ls=(0, (4, 3)), label="tolerance")])
+        ax.set_title(f"error: mean {unit.of(unit.mean(usage))}")
+        from_zero(ax, "share wrong" if unit.is_share else "spreads", share=unit.is_share)
     ax.set_ylim(-0.015 * ax.get_ylim()[1])  # a line of no error stays in sight
 
 

@@ -16,6 +16,7 @@ from learnsim.errors import InputError
 from learnsim.results.intervals import coverage, interval_of
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
+from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import Moment, Times, time_axis
 
 STEPS = 160
@@ -126,10 +127,15 @@ def totals(edges: Doubles, times: ArrayLike, values: ArrayLike | None = None) ->
     return np.bincount(interval_of(edges, times), weights, len(edges) - 1).astype(float)
 
 
-def mean_error(edges: Doubles, rows: DataFrame) -> Doubles:
-    """In each step, from `usage` or `goals`; a step that scored nothing keeps the value before it."""
-    scored = totals(edges, rows["time"], rows["scored"])
-    means = totals(edges, rows["time"], rows["error"] * rows["scored"]) / np.where(scored, scored, np.nan)
+def mean_error(edges: Doubles, rows: DataFrame, unit: ErrorUnit | None = None) -> Doubles:
+    """In each step, from `usage` or `goals`; a step that scored nothing keeps the value before it.
+
+    It is in spreads, or else by the run's metric, whose `unit` is then given.
+    """
+    values = rows["loss" if unit else "error"]
+    scored = totals(edges, rows["time"], rows["scored"] * values.notna())
+    means = totals(edges, rows["time"], values * rows["scored"]) / np.where(scored, scored, np.nan)
+    means = np.sqrt(means) if unit == ErrorUnit.RMSE else means
     return np.asarray(Series(means).ffill(limit_area="inside"), np.float64)
 
 

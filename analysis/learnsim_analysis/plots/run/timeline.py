@@ -64,7 +64,7 @@ def timeline(
 
 
 def _note(shown: int, total: int, top: str) -> str:
-    some = f"Of {total:,} processes, the {shown} that took most work in their level.\n" * (total > shown)
+    some = f"Of {total:,} processes, the {shown} that learned most in their level.\n" * (total > shown)
     return f"{some}Ridges: error, cut off at {top}. Bars: foreground jobs, and background jobs below."
 
 

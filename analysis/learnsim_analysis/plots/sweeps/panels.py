@@ -17,6 +17,7 @@ from learnsim_analysis.plots.style import SERIES_COLOURS, label, labels
 from learnsim_analysis.studies.results.blocks import SEEDS, TIME, TOO_SHORT
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import shortened
+from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import number
 
 MOST_PANELS = 12
@@ -27,8 +28,18 @@ KEY, UNNAMED = "key", "_nolegend_"
 Groups = list[tuple[str, pd.DataFrame]]
 
 
-def name_of(figure: str) -> str:
+def name_of(figure: str, sweep: Sweep) -> str:
+    if figure == "score":
+        return sweep.score_name + " (share wrong)" * (sweep.unit == ErrorUnit.WRONG)
+    if figure == "learner_time":
+        return sweep.spending.get(figure, "learner time")
     return label(figure if "." in figure else figure.replace("_", " "), 60)
+
+
+def mean_of(figure: str, sweep: Sweep) -> str:
+    """For a title. Some metrics are a mean already."""
+    name = name_of(figure, sweep)
+    return name.capitalize() if "mean " in name else f"Mean {name}"
 
 
 def titled(title: str, sweep: Sweep, table: pd.DataFrame | None = None) -> str:

@@ -17,6 +17,7 @@ from learnsim_analysis.plots.sweeps.panels import (
     groups,
     is_number,
     looks,
+    mean_of,
     name_of,
     of_case,
     titled,
@@ -27,9 +28,7 @@ from learnsim_analysis.studies.spec.design import shown
 Series = Iterable[tuple[pd.DataFrame, dict[str, Any]]]
 
 
-def lines(
-    sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
-) -> Figure:
+def lines(sweep: Sweep, figure: str = "score", *, case: str | None = None, ax: Axes | None = None) -> Figure:
     """The mean against a varied key, as lines with bands; or as dots with bars, where it has no order.
 
     Examples:
@@ -37,13 +36,13 @@ def lines(
         >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
         >>> figure = lines(result, "work")
     """
-    name = name_of(figure)
-    return _response(sweep, of_case(sweep.means(figure), case), ax, f"Mean {name}", name)
+    name = name_of(figure, sweep)
+    return _response(sweep, of_case(sweep.means(figure), case), ax, mean_of(figure, sweep), name)
 
 
 def differences(
     sweep: Sweep,
-    figure: str = "weighted_error",
+    figure: str = "score",
     *,
     along: str | None = None,
     case: str | None = None,
@@ -60,7 +59,7 @@ def differences(
     table, first = sweep.differences(figure, along), sweep.points[along].iloc[0]
     reference = label(first) if along in ("case", "policy") else f"{label(along)} = {label(shown(first))}"
     title = f"Paired difference from {reference}"
-    return _response(sweep, of_case(table, case), ax, title, f"difference in {name_of(figure)}", along)
+    return _response(sweep, of_case(table, case), ax, title, f"difference in {name_of(figure, sweep)}", along)
 
 
 def _contrast(sweep: Sweep) -> str:
@@ -104,7 +103,7 @@ def _response(
 
 @styled()
 def levels(sweep: Sweep, *, case: str | None = None, ax: Axes | None = None) -> Figure:
-    """The error of each level of importance.
+    """The score of each level of importance.
 
     Examples:
         >>> from learnsim_analysis.studies import sweep
@@ -121,8 +120,9 @@ def levels(sweep: Sweep, *, case: str | None = None, ax: Axes | None = None) -> 
             for level, table in means.items()
         ]
         _draw(own, series, points[across])
-    title = titled("Mean error by level", sweep, pd.concat(means.values()))
-    return _done(panels, title, points[across], "error")
+    name = sweep.unit.short if sweep.unit else "score"
+    title = titled(f"Mean {name} by level", sweep, pd.concat(means.values()))
+    return _done(panels, title, points[across], name)
 
 
 def _tall(table: pd.DataFrame, across: str, within: Sequence[str]) -> float:

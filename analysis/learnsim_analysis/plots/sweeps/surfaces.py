@@ -10,7 +10,17 @@ from matplotlib.figure import Figure
 from learnsim.errors import InputError
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import INK, SERIES_COLOURS, label
-from learnsim_analysis.plots.sweeps.panels import KEY, Panels, Scale, groups, looks, name_of, of_case, titled
+from learnsim_analysis.plots.sweeps.panels import (
+    KEY,
+    Panels,
+    Scale,
+    groups,
+    looks,
+    mean_of,
+    name_of,
+    of_case,
+    titled,
+)
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.text.wording import number
 
@@ -21,7 +31,7 @@ MOST_WRITTEN = 7
 
 @styled()
 def heat_map(
-    sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
+    sweep: Sweep, figure: str = "score", *, case: str | None = None, ax: Axes | None = None
 ) -> Figure:
     """The mean over two varied keys: cells for a grid, and dots for a sample.
 
@@ -50,13 +60,15 @@ def heat_map(
             own.scatter(*at, c=rows["mean"], cmap=COLOURS, norm=norm, s=30, lw=0)
         x.mark(own, "x")
         y.mark(own, "y")
-    panels.figure.colorbar(ScalarMappable(norm, COLOURS), ax=panels.axes, label=name_of(figure), aspect=30)
-    return panels.done(titled(f"Mean {name_of(figure)}", sweep), label(keys[0]), label(keys[1]))
+    panels.figure.colorbar(
+        ScalarMappable(norm, COLOURS), ax=panels.axes, label=name_of(figure, sweep), aspect=30
+    )
+    return panels.done(titled(mean_of(figure, sweep), sweep), label(keys[0]), label(keys[1]))
 
 
 @styled()
 def sensitivity(
-    sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None, ax: Axes | None = None
+    sweep: Sweep, figure: str = "score", *, case: str | None = None, ax: Axes | None = None
 ) -> Figure:
     """First-order Sobol indices, the largest on top.
 
@@ -75,13 +87,13 @@ def sensitivity(
         own.set_ylim(len(scale.values) - 0.5, -0.5)
         own.grid(axis="x")
         scale.mark(own, "y")
-    title = f"What each key alone explains of the {name_of(figure)}"
+    title = f"What each key alone explains of the {name_of(figure, sweep)}"
     over = "seeds" if sweep.info["design"] == "grid" else "points"
     return panels.done(titled(title, sweep), f"share of variance, with 95% interval over {over}", "")
 
 
 @styled()
-def effects(sweep: Sweep, figure: str = "weighted_error", *, case: str | None = None) -> Figure:
+def effects(sweep: Sweep, figure: str = "score", *, case: str | None = None) -> Figure:
     """Every point's mean against each varied key in turn.
 
     Examples:
@@ -99,5 +111,5 @@ def effects(sweep: Sweep, figure: str = "weighted_error", *, case: str | None = 
             own.plot(scale(rows[key]), rows["mean"], gid=KEY, ls="", ms=2.5, mew=0, rasterized=True, **look)
         scale.mark(own)
         own.set_xlabel(label(key))
-    title = titled(f"Mean {name_of(figure)} of each point, against each key", sweep)
-    return panels.done(title, "", name_of(figure))
+    title = titled(f"{mean_of(figure, sweep)} of each point, against each key", sweep)
+    return panels.done(title, "", name_of(figure, sweep))

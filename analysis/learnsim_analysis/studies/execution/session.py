@@ -18,14 +18,17 @@ from learnsim_analysis.studies.execution.workers import Processes, Workers
 from learnsim_analysis.studies.results.opening import open_sweep, write_results
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.spec.design import named_run
+from learnsim_analysis.studies.spec.fingerprints import digest, is_measurement
 from learnsim_analysis.studies.spec.modules import loaded_modules, module_hashes
 from learnsim_analysis.studies.spec.points import Point, PointMaker
 from learnsim_analysis.studies.store.folder import (
     MODULES,
     claimed,
     own_folder,
+    read_measured,
     read_modules,
     replacing_tables,
+    write_measured,
 )
 from learnsim_analysis.studies.store.journal import JOURNAL, Journal, open_journal
 from learnsim_analysis.studies.store.manifest import MANIFEST, Manifest
@@ -54,7 +57,7 @@ class Where(TypedDict, total=False):
     command: Sequence[str]
     """The words of a command that repeats the study, to keep in the folder."""
     on_failure: Callable[[str], object]
-    """Is told of each run that fails, at once: its setting, its seed and the error."""
+    """Is told of each error at once, with the setting and seed of the first run that has it."""
 
 
 @dataclass
@@ -65,9 +68,12 @@ class Session:
     header: Document
     journal: Journal
     stack: ExitStack
+    fits: str | None
     simulated: int = 0
     seen: set[str] = field(default_factory=set)
     """The modules that have been looked up."""
+    told: set[str] = field(default_factory=set)
+    """The messages of the runs that have failed."""
 
     @property
     def kept(self) -> bool:
@@ -81,7 +87,7 @@ class Session:
         foreign = self.maker.has_foreign_code
         self._note_modules(loaded_modules() if foreign else ())
         orders = (
-            Order(key, seed, point.labels["case"], point.changes, histories, foreign)
+            Order(key, seed, point.labels["case"], point.changes, histories, foreign, self.fits)
             for key, point in distinct.items()
             for seed in self.journal.missing(key, seeds, histories)
         )
@@ -90,7 +96,9 @@ class Session:
             self._note_modules(modules)
             self.journal.add(order.key, order.seed, outcome)
             self.simulated += 1
-            if outcome.status != "ok" and (tell := self.where.get("on_failure")):
+            tell = self.where.get("on_failure")
+            if tell and outcome.status != "ok" and outcome.message not in self.told:
+                self.told.add(outcome.message)
                 tell(f"{named_run(distinct[order.key].labels, order.seed)}: {outcome.message}")
             self.maker.progress(doing, done, missing)
 
@@ -113,7 +121,7 @@ class Session:
             result.detach()
         return result
 
-    def figures(self, point: Point, seeds: Sequence[int]) -> list[dict[str, float]]:
+    def figures(self, point: Point, seeds: Sequence[int]) -> list[Document]:
         return [json.loads(self.journal.outcome(point.key, seed).figures) for seed in seeds]
 
     @cached_property
@@ -136,6 +144,20 @@ def check_where(where: Where) -> None:
             raise InputError("Give jobs or a cluster, not both: a cluster has its own workers.")
 
 
+def _with_the_first_times(maker: PointMaker, folder: Path) -> Document:
+    """Go back to the times that were measured when the folder was begun. Gives the base scenarios."""
+    kept = read_measured(folder)
+    for case in maker.study.cases.values():
+        shelf = case.base.cache.shared
+        for key in filter(is_measurement, shelf):
+            shelf[key] = kept.setdefault(digest(key), shelf[key])
+    if kept:
+        write_measured(folder, kept)
+    return {
+        name: (own.base.with_() if kept else own.base).document() for name, own in maker.study.cases.items()
+    }
+
+
 @contextmanager
 def open_session(maker: PointMaker, kind: str, where: Where) -> Iterator[Session]:
     header = maker.header(kind) | ({"command": list(where["command"])} if "command" in where else {})
@@ -146,7 +168,9 @@ def open_session(maker: PointMaker, kind: str, where: Where) -> Iterator[Session
         folder = place if where.get("out") else own_folder(place, header)
         header = stack.enter_context(claimed(folder, header))
         journal = stack.enter_context(open_journal(folder / JOURNAL))
-        session = Session(maker, where, folder, header, journal, stack)
+        header |= {"scenarios": _with_the_first_times(maker, folder)}
+        fits = stack.enter_context(TemporaryDirectory(prefix="learnsim-fits-")) if maker.has_models else None
+        session = Session(maker, where, folder, header, journal, stack, fits)
         try:
             yield session
         except BaseException as error:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learnsim.errors import InputError
+from learnsim.learning.metrics import METRICS
 from learnsim.policies.settings import PolicySettings
 from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.execution.session import Session
@@ -79,13 +80,12 @@ class Search:
     def score(self, session: Session, seeds: Sequence[int]) -> None:
         for key in self.trials.keys() - self._scores.keys():
             runs = session.figures(self.trials[key], seeds)
-            means = (
-                fmean(run.get(figure, math.nan) for run in runs) for figure in ("weighted_error", "work")
-            )
+            score, work = (fmean(run.get(figure, math.nan) for run in runs) for figure in ("score", "work"))
+            means = -score if METRICS[runs[0].get("metric", "spreads")].higher_is_better else score, work
             self._scores[key] = tuple(math.inf if math.isnan(mean) else mean for mean in means)
 
     def ranked(self) -> list[Point]:
-        """By mean weighted error; among equals by work, and then by age."""
+        """By mean score; among equals by work, and then by age."""
         return sorted(self.trials.values(), key=lambda trial: self._scores[trial.key])
 
     def best(self) -> Choice:

@@ -12,6 +12,7 @@ from functools import lru_cache
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from learnsim_analysis.studies.execution.fits import if_private
 from learnsim_analysis.studies.spec.modules import loaded_modules
 from learnsim_analysis.studies.store.journal import Outcome
 
@@ -35,6 +36,8 @@ class Order(NamedTuple):
     changes: dict[str, Any]
     with_history: bool
     with_modules: bool
+    fits: str | None
+    """The folder of the fits that the study's runs share."""
 
 
 class Reply(NamedTuple):
@@ -71,13 +74,19 @@ def forget(name: str) -> None:
 
 
 def perform(name: str, order: Order) -> Reply:
+    from learnsim.errors import InputError
+    from learnsim.learning.models.fit_cache import shared_fits
+
     with _one_at_a_time:
         try:
-            outcome = _simulated(_scenario(name, order.case, pickle.dumps(order.changes)), order)
+            with shared_fits(if_private(order.fits)):
+                outcome = _simulated(_scenario(name, order.case, pickle.dumps(order.changes)), order)
         except (Exception, SystemExit) as error:
             if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None  # Numba wraps an interrupt in an error of its own.
-            message = f"{type(error).__name__}: {error}"[:2000]
+            message = (str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")[
+                :2000
+            ]
             outcome = Outcome("failed", message.encode(errors="replace").decode())
         return Reply(outcome, loaded_modules() if order.with_modules else ())
 
@@ -110,7 +119,7 @@ def _simulated(scenario: "Scenario", order: Order) -> Outcome:
     goals = summary.pop("goals")
     # In the singular, or `goals.NAME.uses` would be both a figure and a key that can be varied.
     figures = dict(_flat(summary | {"goal": goals if len(goals) <= MOST_GOALS else {}}))
-    course, steps = history(entity.recorder) if order.with_history else None, error_steps(scenario, run)
+    course, steps = history(entity.recorder) if order.with_history else None, error_steps(entity.recorder)
     text = json.dumps(figures, separators=(",", ":"))
     return Outcome("ok", "", text, _packed(course), _packed(steps), run.info["cpu"])
 
@@ -119,7 +128,7 @@ def _packed(array: "Doubles | None") -> bytes | None:
     return None if array is None else zlib.compress(array.astype("<f8").tobytes(), 1)
 
 
-def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float | str]]:
     for name, value in table.items():
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{name}.")

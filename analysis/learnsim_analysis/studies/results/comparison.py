@@ -1,4 +1,4 @@
-"""The result of a comparison: paired differences, the best policy, and error against work."""
+"""The result of a comparison: paired differences, the best policy, and score against effort."""
 
 from functools import cached_property
 from typing import Any
@@ -6,37 +6,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learnsim.errors import InputError
+from learnsim.errors import InputError, nearest
 from learnsim.results.json_files import read_json
 from learnsim.scenario.document.overrides import Document
-from learnsim_analysis.studies.results.sweep import Sweep, jsonable
+from learnsim_analysis.studies.results.migration import with_scores
+from learnsim_analysis.studies.results.sweep import SPENT, Sweep, badness, jsonable, verdicts
 from learnsim_analysis.studies.store.folder import CONTRASTS
 from learnsim_analysis.studies.store.tables import COLUMNS, read_parquet
 
 
-def undominated(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows that no other beats in both `work` and `weighted_error`, by rising work."""
+def undominated(table: pd.DataFrame, effort: str = "work") -> pd.DataFrame:
+    """The rows that no other beats in both `score` and the column `effort`, by rising effort."""
     if "standing" in table:  # A mean that lacks the runs that crashed may flatter.
         table = table[table["standing"] != "unranked"]
-    rows = table.dropna(subset=["work", "weighted_error"]).sort_values(
-        ["work", "weighted_error"], kind="stable"
-    )
-    best = rows[rows["weighted_error"] < rows["weighted_error"].cummin().shift(fill_value=np.inf)]
-    return rows[rows["weighted_error"] == rows["work"].map(best.set_index("work")["weighted_error"])]
+    rows = table.assign(bad=badness(table)).dropna(subset=[effort, "bad"])
+    rows = rows.sort_values([effort, "bad"], kind="stable")
+    best = rows[rows["bad"] < rows["bad"].cummin().shift(fill_value=np.inf)]
+    return rows[rows["bad"] == rows[effort].map(best.set_index(effort)["bad"])].drop(columns="bad")
 
 
-def work_to_reach(frontier: pd.DataFrame, error: float) -> float:
+def work_to_reach(frontier: pd.DataFrame, score: float, effort: str = "work") -> float:
     """Straight between neighbours on a log-log plot. Nothing is extrapolated.
 
-    An error below the frontier's takes `inf`; one above it takes the least work measured, an upper bound.
+    A score beyond the frontier's takes `inf`; one short of it the least effort measured, an upper bound.
     """
-    reached = frontier[frontier["weighted_error"] <= error].head(1)
-    missed = frontier[(frontier["weighted_error"] > error) & (frontier["work"] > 0)].tail(1)
+    short = badness(frontier) > badness(frontier.assign(score=score))
+    reached, missed = frontier[~short].head(1), frontier[short & (frontier[effort] > 0)].tail(1)
     if reached.empty or missed.empty:
-        return float(reached["work"].min()) if len(reached) else np.inf
-    ends = pd.concat([reached, missed])[["weighted_error", "work"]].to_numpy()
-    errors, works = np.log(ends.clip(min=1e-300)).T
-    return float(np.exp(np.interp(np.log(max(error, 1e-300)), errors, works)))
+        return float(reached[effort].min()) if len(reached) else np.inf
+    ends = pd.concat([reached, missed]).sort_values("score")[["score", effort]].to_numpy()
+    scores, efforts = np.log(ends.clip(min=1e-300)).T
+    return float(np.exp(np.interp(np.log(max(score, 1e-300)), scores, efforts)))
 
 
 class Comparison(Sweep):
@@ -45,7 +45,7 @@ class Comparison(Sweep):
     Examples:
         >>> from learnsim_analysis.studies import compare
         >>> result = compare("xor", ["never", "periodic"], replicates=3, jobs=0)
-        >>> result.table.sort_values("weighted_error")["standing"].iloc[0]
+        >>> result.table.sort_values("score")["standing"].iloc[0]
         'best'
     """
 
@@ -72,8 +72,9 @@ class Comparison(Sweep):
 
         def by_level(figure: str) -> Any:
             difference = self.differences(figure, "policy").rename(columns={"mean": "difference"})
-            table = difference.assign(error=self.means(figure)["mean"])
-            return table[["error", "difference", "low", "high", "covers"]].to_dict("records")
+            errors = self.replicates(figure.replace("score", "error")).mean(axis=1)
+            table = difference.assign(error=errors, score=self.replicates(figure).mean(axis=1))
+            return table[["error", "score", "difference", "low", "high", "covers"]].to_dict("records")
 
         levels = {str(level): by_level(figure) for level, figure in self.levels.items()}
         entries = []
@@ -88,49 +89,66 @@ class Comparison(Sweep):
     @cached_property
     def trials(self) -> pd.DataFrame | None:
         """As `runs`, for the runs of the tuning, with the `settings` tried; None without tuning."""
-        return read_parquet(self._home / "trials.parquet", COLUMNS) if self.choices[0]["trials"] else None
+        if not self.choices[0]["trials"]:
+            return None
+        trials = read_parquet(self._home / "trials.parquet", COLUMNS)
+        return with_scores(trials) if self.info["format"] == 1 else trials
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each point's labels, `weighted_error` and `work`, and its `difference` from the first policy.
+        """Each point's labels, its `score` and `difference` from the first policy, and what it spent.
 
         Among the policies at one setting, its `standing` is "best", "close" if it cannot be told from the
-        best, or "worse". One that lacks a run's error is "unranked".
+        best, or "worse". One that lacks a run's score is "unranked".
         """
         difference = self.differences(along="policy").rename(columns={"mean": "difference"})
-        means = {figure: self.means(figure)["mean"] for figure in ("weighted_error", "work")}
-        table = difference.assign(**means)[
-            [*self.labels, *means, "difference", "low", "high", "runs", "covers"]
-        ]
-        return table.assign(**self._lost(), standing=self.from_best["standing"])
+        table = difference.assign(score=self.replicates().mean(axis=1))
+        table = table[[*self.labels, "score", "difference", "low", "high", "runs", "covers"]]
+        return table.assign(**self._besides(), **self._lost(), standing=self.from_best["standing"])
 
     @cached_property
     def from_best(self) -> pd.DataFrame:
-        """As `differences`, from the policy of least weighted error at each setting, and with `standing`."""
-        errors = self.replicates().mean(axis=1, skipna=False).fillna(np.inf)
-        best = errors.groupby([self.points[label] for label in super().labels], dropna=False).transform(
-            "idxmin"
-        )
-        table = self._estimated("weighted_error", best)
-        cases = [np.isinf(errors), table.index == best, table["low"] > 0]
+        """As `differences`, from the policy with the best score at each setting, and with `standing`."""
+        points = self.points.assign(score=self.replicates().mean(axis=1, skipna=False), metric=self.metrics)
+        errors = badness(points).fillna(np.inf)
+        best = errors.groupby([points[label] for label in super().labels], dropna=False).transform("idxmin")
+        table = self._estimated("score", best)
+        cases: list[Any] = [
+            np.isinf(errors),
+            table.index == best,
+            verdicts(table.assign(metric=self.metrics)) == "worse",
+        ]
         return table.assign(standing=np.select(cases, ["unranked", "best", "worse"], "close"))
 
-    def frontier(self, by_policy: bool = True) -> pd.DataFrame:
-        """The rows of `table` that no other of their case, and policy, beats in both error and work."""
-        groups = self.table.groupby(["case", "policy"] if by_policy else ["case"], sort=False)
-        return pd.concat(undominated(rows) for _, rows in groups)
+    def frontier(self, by_policy: bool = True, effort: str | None = None) -> pd.DataFrame:
+        """The rows of `table` that no other of their case, and policy, beats in both score and effort.
 
-    def work_to_reach(self, error: float, policy: str, case: str | None = None) -> float:
-        """The work at which a policy's frontier comes down to an error; `inf` if it never does."""
+        `effort` is "work", "retrainings", "learner_time" or "cost". Default: the comparison's own `effort`.
+        """
+        groups = self.table.groupby(["case", "metric", *["policy"] * by_policy], sort=False)
+        return pd.concat(undominated(rows, self.spent(effort)) for _, rows in groups)
+
+    def spent(self, effort: str | None) -> str:
+        """The column of `table` that a choice of effort stands for."""
+        if effort not in (None, *SPENT):
+            raise InputError(f"There is no effort {effort!r}. {nearest(str(effort), SPENT)}")
+        if effort and self.table[effort].isna().all():
+            raise InputError(f"These runs have no {effort}." + " Set entity.price." * (effort == "cost"))
+        return effort or self.effort
+
+    def work_to_reach(
+        self, error: float, policy: str, case: str | None = None, effort: str = "work"
+    ) -> float:
+        """The effort at which a policy's frontier reaches the score `error`; `inf` if it never does."""
         rows = self.table[self.table["policy"] == policy]
         rows = rows if case is None else rows[rows["case"] == case]
         if rows["case"].nunique() != 1:
             raise InputError(
                 f"Expected one of the policies and one of the cases, not {policy!r} and {case!r}."
             )
-        return work_to_reach(undominated(rows), error)
+        return work_to_reach(undominated(rows, self.spent(effort)), error, effort)
 
     @property
     def summary(self) -> dict[str, Any]:
-        frontier = self.frontier(by_policy=False)[[*self.labels, "weighted_error", "work"]]
+        frontier = self.frontier(by_policy=False)[[*self.labels, "score", "weighted_error", *SPENT]]
         return self._counts() | {"policies": self.policies, "frontier": jsonable(frontier.to_dict("records"))}

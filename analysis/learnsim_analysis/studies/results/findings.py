@@ -6,15 +6,32 @@ import pandas as pd
 
 from learnsim_analysis.studies.results.blocks import TOO_SHORT
 from learnsim_analysis.studies.results.comparison import Comparison
-from learnsim_analysis.studies.results.sweep import Sweep
+from learnsim_analysis.studies.results.sweep import Sweep, badness
 from learnsim_analysis.studies.spec.design import described
-from learnsim_analysis.text.wording import counted, listed, number
+from learnsim_analysis.text.scores import ErrorUnit
+from learnsim_analysis.text.wording import counted, listed
 
 MOST_SETTINGS = 12
 
 
-def interval(row: pd.Series) -> str:
-    parts = [] if pd.isna(row["low"]) else [f"95% interval {number(row['low'])} to {number(row['high'])}"]
+def scored(sweep: Sweep, row: pd.Series) -> str:
+    """The score of a row of `table`, with its unit."""
+    return unit_of(sweep, row).of(row["score"])
+
+
+def unit_of(sweep: Sweep, row: pd.Series) -> ErrorUnit:
+    return sweep.unit or (ErrorUnit.MIXED if row["metric"] == "spreads" else ErrorUnit(row["metric"]))
+
+
+def a_score(sweep: Sweep, row: pd.Series) -> str:
+    """Such as "a weighted error of 0.21"."""
+    words = unit_of(sweep, row).metric.words
+    return f"{'an' if words[0] in 'aeiou' else 'a'} {words} of {scored(sweep, row)}"
+
+
+def interval(sweep: Sweep, row: pd.Series) -> str:
+    low, high = map(unit_of(sweep, row).amount, row[["low", "high"]])
+    parts = [] if pd.isna(row["low"]) else [f"95% interval {low} to {high}"]
     parts += ["the table is too short to be sure"] * (row["covers"] == TOO_SHORT)
     return f" ({'; '.join(parts)})" if parts else ""
 
@@ -31,22 +48,27 @@ def extremes(sweep: Sweep) -> Iterator[str]:
 
     def at(row: pd.Series) -> str:
         where = described({label: row[label] for label in sweep.moving})
-        return f"{number(row['weighted_error'])}{interval(row)}{where and f', at {where}'}"
+        return f"{scored(sweep, row)}{interval(sweep, row)}{where and f', at {where}'}"
 
-    scored = sweep.table.dropna(subset="weighted_error").sort_values("weighted_error", kind="stable")
-    ranked = scored[scored["failed"] + scored["unfinished"] == 0].astype(object)
+    if not sweep.unit:
+        yield "The settings differ in their metric, so they are not ranked."
+        return
+    name = sweep.score_name if sweep.unit.is_metric else f"mean {sweep.score_name}"
+    best, worst = ("greatest", "least") if sweep.unit.metric.higher_is_better else ("least", "greatest")
+    known = sweep.table.loc[badness(sweep.table).dropna().sort_values(kind="stable").index]
+    ranked = known[known["failed"] + known["unfinished"] == 0].astype(object)
     if len(ranked) == 1:
-        yield f"The mean weighted error was {at(ranked.iloc[0])}."
-    elif ranked["weighted_error"].nunique() == 1 and len(ranked) == len(sweep.points):
-        yield f"The mean weighted error was {number(ranked['weighted_error'].iloc[0])} at every setting."
+        yield f"The {name} was {at(ranked.iloc[0])}."
+    elif ranked["score"].nunique() == 1 and len(ranked) == len(sweep.points):
+        yield f"The {name} was {scored(sweep, ranked.iloc[0])} at every setting."
     elif len(ranked):
-        yield f"The least mean weighted error was {at(ranked.iloc[0])}."
-        yield f"The greatest was {at(ranked.iloc[-1])}."
-    if len(others := scored.drop(ranked.index).astype(object)):
+        yield f"The {best} {name} was {at(ranked.iloc[0])}."
+        yield f"The {worst} was {at(ranked.iloc[-1])}."
+    if len(others := known.drop(ranked.index).astype(object)):
         row = others.iloc[0]
         yield (
             f"{counted(len(others), 'setting')} with runs missing {'is' if len(others) == 1 else 'are'} not "
-            f"ranked. The least mean there was {at(row)}, where {lost(sweep, row)}."
+            f"ranked. The {best} mean there was {at(row)}, where {lost(sweep, row)}."
         )
 
 
@@ -77,8 +99,7 @@ def _standing(comparison: Comparison, rows: pd.DataFrame) -> Iterator[str]:
     elif close.empty and worse.empty:
         yield f"Only {names(best)} has an error in all its runs."
     else:
-        error = number(best["weighted_error"].iloc[0])
-        yield f"The best policy is {names(best)}, with a weighted error of {error}."
+        yield f"The best policy is {names(best)}, with {a_score(comparison, best.iloc[0])}."
     short = close["covers"] == TOO_SHORT
     if len(close[~short]):
         yield f"It cannot be told from {names(close[~short])}."

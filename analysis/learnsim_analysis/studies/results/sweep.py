@@ -10,15 +10,34 @@ import pandas as pd
 
 from learnsim.display import ERROR_UNITS, card
 from learnsim.errors import InputError, nearest
+from learnsim.learning.metrics import METRICS
 from learnsim_analysis.studies.intervals import estimate
 from learnsim_analysis.studies.results.blocks import SEEDS, in_words, over_blocks
+from learnsim_analysis.studies.results.migration import with_scores
 from learnsim_analysis.studies.results.sensitivity import first_order
 from learnsim_analysis.studies.store.folder import read_header
-from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, STEPS, read_parquet
+from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, SCORES, STEPS, read_parquet
+from learnsim_analysis.text.scores import ErrorUnit
 from learnsim_analysis.text.wording import counted
 
-ERRORS = {"weighted_error": 0} | {f"levels.{level}.error": level for level in range(1, 6)}
-"""The figures that a run on a table also records over time, each with its level in `steps.parquet`."""
+OVER_TIME = {"weighted_error": (0, "error"), "score": (0, "score")}
+OVER_TIME |= {f"levels.{level}.{own}": (level, own) for level in range(1, 6) for own in ("error", "score")}
+"""The figures that a run on a table also records over time (level and column of `steps.parquet`)."""
+SPENT = ("work", "retrainings", "learner_time", "cost")
+
+
+def badness(table: pd.DataFrame, column: str = "score") -> "pd.Series[float]":
+    """A column of scores or their differences, with its sign turned where the `metric` is best when high."""
+    turned = table["metric"].isin([name for name, own in METRICS.items() if own.higher_is_better])
+    return table[column].mask(turned, -table[column])
+
+
+def verdicts(table: pd.DataFrame) -> "pd.Series[str]":
+    """What each interval of a difference says. The table has `low`, `high`, `runs` and `metric`."""
+    one, other = badness(table, "low"), badness(table, "high")
+    words = [(table["runs"] == 0, "no result"), ((one < 0) & (other < 0), "better")]
+    words += [((one > 0) & (other > 0), "worse"), ((one == 0) & (other == 0), "the same")]
+    return pd.Series("unclear", table.index).case_when(list(words))
 
 
 def jsonable(value: Any) -> Any:
@@ -79,7 +98,48 @@ class Sweep:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """One row for each run."""
-        return read_parquet(self._home / "runs.parquet", [*self.labels, *COLUMNS])
+        old, file = self.info["format"] == 1, self._home / "runs.parquet"
+        runs = read_parquet(file, [*self.labels, *COLUMNS, *(() if old else SCORES)])
+        return with_scores(runs) if old else runs
+
+    @cached_property
+    def metrics(self) -> "pd.Series[str]":
+        """Of each point. One without a finished run is taken to have that of its base scenario."""
+        bases = {case: own["record"].get("metric", "spreads") for case, own in self.info["scenarios"].items()}
+        known = self.runs.groupby("point")["metric"].max()
+        return known.where(known != "", self.points["case"].map(bases)).astype(str)
+
+    @cached_property
+    def unit(self) -> ErrorUnit | None:
+        """Of `score`; None if the points differ in their metric."""
+        if self.metrics.nunique() > 1:
+            return None
+        if (metric := self.metrics.iloc[0]) != "spreads":
+            return ErrorUnit(metric)
+        return ErrorUnit.WRONG if self.info.get("only_classes") else ErrorUnit.MIXED
+
+    @property
+    def score_name(self) -> str:
+        return self.unit.metric.words if self.unit else "score"
+
+    @property
+    def spending(self) -> dict[str, str]:
+        """The columns of `table` that say what the runs spent, of those that apply, each with its heading."""
+        units = set(self.info.get("time_units", {}).values())
+        time = f"learner time ({units.pop()}s)" if len(units) == 1 and None not in units else "learner time"
+        if self.effort == "work":
+            return {"work": "work"}
+        return {"retrainings": "retrainings", "learner_time": time} | (
+            {"cost": "cost"} if self.effort == "cost" else {}
+        )
+
+    @property
+    def effort(self) -> str:
+        """What a score is weighed against: `cost` with a price, `retrainings` with a `model`, or `work`."""
+        costs = self.runs.loc[self.runs["status"] == "ok", "cost"]
+        if costs.notna().all() and costs.any():
+            return "cost"
+        return "retrainings" if self.info.get("own_models") else "work"
 
     @cached_property
     def histories(self) -> pd.DataFrame | None:
@@ -108,9 +168,9 @@ class Sweep:
 
     @property
     def levels(self) -> dict[int, str]:
-        """The figure of error of each level that was scored."""
-        scored = self.runs.filter(list(ERRORS)[1:]).dropna(axis=1, how="all")
-        return {ERRORS[figure]: figure for figure in scored.columns}
+        """The figure of the score of each level that has one."""
+        scored = self.runs.filter(regex=r"^levels\.\d\.score$").dropna(axis=1, how="all")
+        return {OVER_TIME[figure][0]: figure for figure in scored.columns}
 
     @property
     def failed(self) -> pd.DataFrame:
@@ -146,30 +206,33 @@ class Sweep:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each point's labels, its mean `weighted_error` with `low` and `high`, and its mean `work`.
+        """Each point's labels, its mean `score` with `low` and `high`, and the means of what it spent.
 
         `covers` says what the interval covers. `failed` and `unfinished` count the runs that it lacks.
         """
-        table = self.means().rename(columns={"mean": "weighted_error"})
-        return table.assign(work=self.means("work")["mean"], **self._lost())
+        return self.means().rename(columns={"mean": "score"}).assign(**self._besides(), **self._lost())
+
+    def _besides(self) -> dict[str, Any]:
+        means = {figure: self.replicates(figure).mean(axis=1) for figure in ("weighted_error", *SPENT)}
+        return {"metric": self.metrics, **means}
 
     @cached_property
     def points(self) -> pd.DataFrame:
         """The labels of each point, by its number."""
         return self.runs.drop_duplicates("point").set_index("point")[self.labels]
 
-    def replicates(self, figure: str = "weighted_error") -> pd.DataFrame:
+    def replicates(self, figure: str = "score") -> pd.DataFrame:
         """A figure, with a row for each point and a column for each seed."""
-        figures = self.runs.columns[list(self.runs).index("message") + 1 :]
+        figures = self.runs.columns[list(self.runs).index("message") + 1 :].drop("metric", errors="ignore")
         if figure not in figures:
             raise InputError(f"The runs have no figure {figure!r}. {nearest(figure, figures)}")
         return self.runs.pivot(index="point", columns="seed", values=figure).astype(float)
 
-    def means(self, figure: str = "weighted_error") -> pd.DataFrame:
+    def means(self, figure: str = "score") -> pd.DataFrame:
         """Each point's labels, and the `mean` of a figure over its `runs`, with `low` and `high` at 95%."""
         return self._estimated(figure)
 
-    def differences(self, figure: str = "weighted_error", along: str = "case") -> pd.DataFrame:
+    def differences(self, figure: str = "score", along: str = "case") -> pd.DataFrame:
         """As `means`, of the paired difference from the first case, or the first value of a varied key."""
         if along not in self.labels:
             raise InputError(f"The sweep does not vary {along!r}. {nearest(along, self.labels)}")
@@ -186,11 +249,15 @@ class Sweep:
         table = self.points.assign(
             **found._asdict(), runs=runs, covers=(runs > 0).map({True: SEEDS, False: ""})
         )
-        if figure not in ERRORS or self._steps is None:
+        if figure not in OVER_TIME or self._steps is None:
             return table
-        return over_blocks(table, values, self._steps[self._steps["level"] == ERRORS[figure]], less)
+        level, column = OVER_TIME[figure]
+        steps = self._steps[self._steps["level"] == level]
+        if column == "score":
+            steps = steps.assign(error=steps["score"], scored=steps["counted"])
+        return over_blocks(table, values, steps, less)
 
-    def sensitivity(self, figure: str = "weighted_error") -> pd.DataFrame:
+    def sensitivity(self, figure: str = "score") -> pd.DataFrame:
         """For each case and varied `key`, the share of a figure's variance that the key explains alone."""
         if not self.varied:
             raise InputError("Sensitivity indices need a sweep that varies something.")
@@ -205,6 +272,7 @@ class Sweep:
         folder = self.folder and str(self.folder)
         return {
             "folder": folder,
+            "metric": self.metrics.iloc[0] if self.unit else None,
             "runs": len(self.runs),
             "simulated": self.simulated,
             "failed": len(self.failed),

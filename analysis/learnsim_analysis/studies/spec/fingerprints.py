@@ -3,11 +3,12 @@
 import inspect
 import json
 import sys
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeGuard
 from uuid import uuid4
 
 import learnsim
@@ -40,18 +41,42 @@ def software() -> dict[str, str]:
 def fingerprint(scenario: Scenario) -> tuple[str, Additions]:
     """The hash, and the classes that the scenario uses from neither learnsim nor its own plug-in files.
 
-    Data counts by its content, so a project may be moved to another folder or machine.
+    Data counts by its content, so a project may be moved to another folder or machine. A measured time does
+    not count, for a study keeps the first that it took.
     """
-    document = scenario.document() | {"name": "", "description": "", "seed": 0}
+    document: dict[str, Any] = scenario.document() | {"name": "", "description": "", "seed": 0}
+    for _, name, *_ in filter(is_measurement, scenario.cache.own):
+        document["processes"][name]["retraining_takes"] = "measured"
+        document["entity"]["speed"] = scenario.draft.document.get("entity", {}).get("speed")
     text = json.dumps(document)
     for file, content in scenario.data_hashes.items():
         text = text.replace(json.dumps(file), json.dumps(content))
     added = _additions(text, scenario)
     code = [
         *map(_code_of, added.values()),
+        *_estimators(scenario),
         *sorted(sha256(own).hexdigest() for own in {*scenario.draft.plugins.code.values()}),
     ]
     return digest([text, [*scenario.data_hashes.values()], code]), added
+
+
+def is_measurement(key: Any) -> TypeGuard[tuple[str, ...]]:
+    """Whether a key of a scenario's cache is that of a measured time. The process's name comes second."""
+    return isinstance(key, tuple) and key[0] == "measured" and all(isinstance(own, str) for own in key)
+
+
+def _estimators(scenario: Scenario) -> Iterator[str]:
+    """Of each `model` that no plug-in file names. A file's own hash is steadier than that of a pickle."""
+    draft = scenario.draft
+    for process in scenario.declared.processes.values():
+        if name := process.model:
+            in_a_file = any(
+                f"{quote}{name}{quote}".encode() in code
+                for code in draft.plugins.code.values()
+                for quote in "'\""
+            )
+            if name in draft.models or not in_a_file:
+                yield process.recipe.digest
 
 
 def _additions(document: str, scenario: Scenario) -> Additions:

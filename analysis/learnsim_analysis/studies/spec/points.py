@@ -34,6 +34,7 @@ class PointMaker:
     def __init__(self, study: Study, runs_per_setting: int, progress: Progress | None) -> None:
         self.study, self.progress = study, progress or (lambda *_: None)
         self.additions: Additions = {}
+        self.has_models, self._only_classes = False, True
         own = study.settings
         runs = len(study.cases) * design.size(study.axes, own.design, own.samples) * runs_per_setting
         if runs > MOST_RUNS:
@@ -71,6 +72,8 @@ class PointMaker:
         scenario = self._scenario(labels["case"], changes)
         key, added = fingerprint(scenario)
         self.additions |= added
+        self.has_models |= any(own.model for own in scenario.declared.processes.values())
+        self._only_classes &= all(output.classes for own in scenario.processes for output in own.outputs)
         return Point(labels, changes, key), scenario
 
     def checked(self, policies: Mapping[str, Document] | None = None) -> Iterator[tuple[Point, Scenario]]:
@@ -94,7 +97,8 @@ class PointMaker:
 
     @property
     def has_foreign_code(self) -> bool:
-        return bool(self.additions) or any(case.draft.plugins.code for case in self.study.cases.values())
+        plugins = any(case.draft.plugins.code for case in self.study.cases.values())
+        return plugins or self.has_models or bool(self.additions)
 
     def parcel(self) -> bytes:
         """All that a worker needs, once every point has been made: by then the shelves hold every table."""
@@ -123,6 +127,8 @@ class PointMaker:
             "seed": study.seed,
             "cases": cases,
             "software": software(),
+            "own_models": self.has_models,
+            "only_classes": self._only_classes,
             "time_units": {name: case.base.named_time_unit for name, case in study.cases.items()},
             "scenarios": {name: case.base.document() for name, case in study.cases.items()},
         }
@@ -133,4 +139,6 @@ def _with_steady_speed(case: Case, changes: Document) -> Document:
     base, entity = case.base, case.draft.with_(changes, None).document.get("entity", {})
     if not isinstance(entity, dict) or entity.keys() & {"speed", "retraining_takes"}:
         return changes
+    if any(own.retraining_takes is not None for own in base.declared.processes.values()):
+        return changes  # It then follows the stated times, and no usage.
     return changes | {"entity.speed": base.entity.speed}

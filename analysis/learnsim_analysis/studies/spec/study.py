@@ -115,7 +115,7 @@ def read_study(
     fixed = [(_kind(drafts[case][0].document), combined(sets, own)) for case, own in cases.items()]
     kinds = _kinds(label, fixed, axes, policies)
     first = {key: own[0] if isinstance(own, list) else own.start for key, own in axes.items()}
-    parsed = source.cache.shared if isinstance(source, Scenario) and not tables else {}
+    parsed = dict(source.cache.shared) if isinstance(source, Scenario) and not tables else {}
     made = {}
     for case, (draft, hashes) in drafts.items():
         laid = partial(combined, sets, kind=_kind(draft.document), among=kinds)

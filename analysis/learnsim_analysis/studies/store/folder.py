@@ -14,8 +14,9 @@ from learnsim.scenario.document.overrides import Document
 from learnsim_analysis.studies.spec.fingerprints import digest
 from learnsim_analysis.studies.spec.modules import module_hashes
 
-FORMAT = 1
+FORMAT = 2
 HEADER, CONTRASTS, MODULES, LOCK = "sweep.json", "comparison.json", "modules.json", ".sweep.lock"
+MEASURED = "measured.json"
 TABLES = "runs.parquet", "runs.csv", "histories.parquet", "steps.parquet", "trials.parquet", "trials.csv"
 SHAPE = {"kind": str, "name": str, "description": str, "design": str, "varied": [str], "seed": int}
 SHAPE |= {"cases": dict, "software": dict, "scenarios": dict}
@@ -40,6 +41,18 @@ def read_header(folder: Path) -> Document:
 def read_modules(folder: Path) -> dict[str, str]:
     """The hash of each module that was loaded beside a plug-in, when the folder's runs were done."""
     return read_json(folder / MODULES, {}) if (folder / MODULES).exists() else {}
+
+
+def read_measured(folder: Path) -> dict[str, float]:
+    """The measured times of retrainings, by a hash of what was timed."""
+    if not (folder / MEASURED).exists():
+        return {}
+    times = read_json(folder / MEASURED, {"times": [{"of": str, "takes": int | float}]})["times"]
+    return {own["of"]: own["takes"] for own in times}
+
+
+def write_measured(folder: Path, times: dict[str, float]) -> None:
+    write_json(folder / MEASURED, {"times": [{"of": of, "takes": takes} for of, takes in times.items()]})
 
 
 def own_folder(under: Path, header: Document) -> Path:

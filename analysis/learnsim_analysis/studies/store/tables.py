@@ -21,9 +21,10 @@ from learnsim_analysis.studies.spec.points import Point
 from learnsim_analysis.studies.store.journal import Journal
 
 COLUMNS = ("point", "seed", "status", "message", "weighted_error", "work")
-"""Of every table of runs, after the labels. The other figures follow."""
+SCORES = ("metric", "score", "retrainings", "learner_time", "cost")
+"""Of every table of runs, after the labels; format 1 lacks the second lot. The other figures follow."""
 HISTORY = ("point", "time", "measure", "series", "mean", "low", "high")
-STEPS = ("point", "seed", "level", "time", "error", "scored")
+STEPS = ("point", "seed", "level", "time", "error", "scored", "score", "counted")
 """The sums of a stretch of a run on a table. Level 0 is all levels, weighted."""
 PART = 1000
 MOST_HISTORIES = 100
@@ -67,10 +68,13 @@ def _write_runs(stem: Path, journal: Journal, points: Sequence[Point], seeds: Se
                     "cpu": own.cpu,
                     "status": own.status,
                     "message": own.message,
+                    "metric": "",
                 }
                 yield cells | run | json.loads(own.figures)
 
-    kinds: dict[str, set[type]] = {key: set() for key in (*labels, *COLUMNS[:2], "cpu", *COLUMNS[2:])}
+    kinds: dict[str, set[type]] = {
+        key: set() for key in (*labels, *COLUMNS[:2], "cpu", *COLUMNS[2:], *SCORES)
+    }
     for shape in dict.fromkeys((tuple(row), tuple(map(type, row.values()))) for row in rows()):
         for key, kind in zip(*shape, strict=True):
             kinds.setdefault(key, set()).add(kind)
@@ -104,7 +108,7 @@ def _steps(journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> I
         for (number, point), seed in product(enumerate(points), seeds):
             if packed := journal.outcome(point.key, seed).steps:
                 yield pd.DataFrame(
-                    dict(zip(STEPS, (number, seed, *_unpacked(packed).reshape(4, -1)), strict=True))
+                    dict(zip(STEPS, (number, seed, *_unpacked(packed).reshape(6, -1)), strict=True))
                 )
 
     remaining = runs()

@@ -38,11 +38,17 @@ def test_the_best_is_named_with_those_that_cannot_be_told_from_it():
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=8))
 def test_the_frontier_is_what_nothing_beats(pairs):
-    found = undominated(pd.DataFrame(pairs, columns=["work", "weighted_error"], dtype=float))
+    table = pd.DataFrame(pairs, columns=["work", "score"], dtype=float)
     unbeaten = [a for a in pairs if not any(b != a and b[0] <= a[0] and b[1] <= a[1] for b in pairs)]
-    assert list(found.itertuples(index=False, name=None)) == sorted(unbeaten)
+    found = undominated(table.assign(metric="mae"))
+    assert list(zip(found["work"], found["score"], strict=True)) == sorted(unbeaten)
+    assert undominated(table.assign(metric="auc", score=-table["score"])).index.equals(found.index)
 
 
-def test_the_work_to_reach_an_error_is_never_extrapolated():
-    frontier = pd.DataFrame({"work": [10, 1000], "weighted_error": [0.4, 0.1]})
-    assert [work_to_reach(frontier, error) for error in (0.9, 0.2, 0.05)] == pytest.approx([10, 100, np.inf])
+@pytest.mark.parametrize(
+    ("metric", "ends", "wanted"),
+    [("mae", [0.4, 0.1], [0.9, 0.2, 0.05]), ("auc", [0.1, 0.4], [0.05, 0.2, 0.9])],
+)
+def test_the_work_to_reach_a_score_is_never_extrapolated(metric, ends, wanted):
+    frontier = pd.DataFrame({"work": [10, 1000], "score": ends, "metric": metric})
+    assert [work_to_reach(frontier, score) for score in wanted] == pytest.approx([10, 100, np.inf])

@@ -51,6 +51,10 @@ def test_a_folder_of_format_1_opens(cli):
     result = open_sweep(shutil.copytree(FORMAT_1, "old"))
     written = pd.read_csv("old/runs.csv").groupby("entity.speed")["weighted_error"].mean()
     assert list(result.table["weighted_error"]) == pytest.approx(list(written))
+    assert list(result.table["score"]) == pytest.approx(list(written))
+    assert (set(result.runs["metric"]), result.effort, list(result.levels)) == ({"spreads"}, "work", [2, 4])
+    assert result.runs["retrainings"].isna().all()
+    assert cli("report", "old").status == 0
     assert cli("plot", "old", "--format", "svg").status == 0
     assert {"lines", "utilisation", "learning-types"} <= {file.stem for file in Path("old/plots").iterdir()}
 
@@ -66,7 +70,7 @@ def cut_short(file):
 @pytest.mark.parametrize(
     ("name", "harm", "message"),
     [
-        ("sweep.json", with_header(format=2), "has format 2, and this learnsim reads format 1. A newer"),
+        ("sweep.json", with_header(format=3), "has format 3, and this learnsim reads format 2. A newer"),
         ("sweep.json", with_header(seed="x", cases=3), "no sound seed, cases"),
         ("sweep.json", with_header(varied=[[]]), "no sound varied"),
         ("sweep.json", with_header(varied=["other"]), "runs.parquet is damaged: it has no other"),

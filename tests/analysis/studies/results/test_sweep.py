@@ -12,7 +12,7 @@ def synthetic(errors):
     runs = index.to_frame(index=False)
     sweep = Sweep.__new__(Sweep)
     sweep.varied, sweep._steps = ["experiment"], None
-    sweep.runs = runs.assign(point=runs.index // errors.shape[2], message="", weighted_error=errors.ravel())
+    sweep.runs = runs.assign(point=runs.index // errors.shape[2], message="", score=errors.ravel())
     return sweep
 
 
