@@ -32,4 +32,8 @@ if __name__ == "__main__":
         save(
             plots.utilisation(learnsim.simulate(learnsim.load("rush-hour", {"policy.off_peak": share}))), name
         )
+    entity = learnsim.Entity("rush-hour")
+    entity.advance(168)
+    fork = entity.fork({"policy.off_peak": 0.25})
+    save(plots.futures(entity.result(), fork.result()), "futures")
     save(plots.process(learnsim.simulate("hidden-cause"), "fish"), "process")

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,11 +48,15 @@ def _of_run(
     folder: Path, process: str | None, by: By, start: str | None, end: str | None
 ) -> tuple[Iterator[tuple[str, "Figure"]], Path]:
     from learnsim.results.opening import open_run
-    from learnsim_analysis.plots import figures
+    from learnsim_analysis.plots import figures, futures
+    from learnsim_analysis.queries.forks import ORIGINAL
 
     run = open_run(folder)
     drawn = figures(run, process=process, by="goal" if by is By.goal else "level", start=start, end=end)
-    return drawn, run.folder or folder
+    folder = run.folder or folder
+    if run.info["forks"] and process is None and (folder / ORIGINAL).is_dir():
+        drawn = chain(drawn, [("futures", futures(open_run(folder / ORIGINAL), run, start=start, end=end))])
+    return drawn, folder
 
 
 def _of_sweep(folder: Path, start: str | None, end: str | None) -> Iterator[tuple[str, "Figure"]]:

@@ -1,6 +1,7 @@
 from .run.answers import answers as answers
 from .run.capacity import capacity as capacity
 from .run.errors import errors as errors
+from .run.futures import futures as futures
 from .run.gallery import figures as figures
 from .run.last_value import last_value as last_value
 from .run.learning_types import learning_types as learning_types

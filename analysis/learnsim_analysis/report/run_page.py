@@ -11,6 +11,7 @@ from learnsim_analysis.report.scenario_file import scenario_file
 from learnsim_analysis.report.story import story
 from learnsim_analysis.report.tables import MOST_ROWS, Table, table
 from learnsim_analysis.report.timeline import timeline
+from learnsim_analysis.text.forks import changes
 from learnsim_analysis.text.scores import ErrorUnits, score_units
 from learnsim_analysis.text.wording import WAIT_PLACES, Times, percent
 
@@ -46,6 +47,7 @@ def run_page(run: Run) -> dict[str, Any]:
         "file": file,
         "beside": [*file.data, *run.info["plugins"]],
         "command": shlex.join(["learnsim", "run", file.name, *plugins]),
+        "forked": " ".join(changes(run)),
         "from_python": _from_python(run.info),
         "versions": run.info["versions"],
     }

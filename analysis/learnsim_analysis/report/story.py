@@ -4,6 +4,7 @@ from learnsim.results.run import Run
 from learnsim_analysis.explain.jobs import all_waits
 from learnsim_analysis.queries.scenario import by_time
 from learnsim_analysis.queries.tables import waited_by_reason
+from learnsim_analysis.text.forks import changes, learners_of
 from learnsim_analysis.text.pursuits import competition
 from learnsim_analysis.text.scores import level_scores, score_units, spending, worst_first
 from learnsim_analysis.text.wording import Times, because, counted, listed, percent
@@ -15,7 +16,7 @@ def story(run: Run) -> list[str]:
 
 
 def _competing(run: Run) -> str:
-    return " ".join(competition(run))
+    return " ".join([*changes(run), *competition(run)])
 
 
 def _answers(run: Run) -> str:
@@ -61,9 +62,9 @@ def _learning(run: Run) -> str:
     started = run.jobs.loc[run.jobs["started"].notna(), ["type", "work", "outcome"]]
     if started.empty:
         return "No job was started, so nothing was learned."
-    learners, work = run.info["scenario"]["entity"]["learners"], started.groupby("type")["work"].sum()
+    work = started.groupby("type")["work"].sum()
     told = (
-        f"{counted(learners, 'learner')} ran {counted(len(started), 'job')}, "
+        f"{learners_of(run)} ran {counted(len(started), 'job')}, "
         f"which took {percent(run.summary['busy'])} of the time."
     )
     if by_time(run):

@@ -11,7 +11,9 @@ from rich.text import Text
 from learnsim.results.run import Run
 from learnsim_analysis.queries.scenario import by_time, declared, outputs_of, policy_of, with_models
 from learnsim_analysis.queries.tables import on_tables, waited_by_reason
+from learnsim_analysis.text.forks import changes
 from learnsim_analysis.text.layout import prose, spaced, table
+from learnsim_analysis.text.printable import printable
 from learnsim_analysis.text.pursuits import competition
 from learnsim_analysis.text.scores import (
     ErrorUnit,
@@ -56,7 +58,7 @@ def _headline(run: Run, times: Times, units: ErrorUnits) -> Iterator[RenderableT
         f"{'The learner was' if learners == 1 else f'The {learners:,} learners were'} busy "
         f"{percent(figures['busy'])} of the time, with {spent}."
     ]
-    lines += competition(run)
+    lines += [*competition(run), *map(printable, changes(run))]
     if any((missing := figures["missing"]).values()):
         taken = "" if any(with_models(run)) else " (taken as its mean)"
         lines.append(

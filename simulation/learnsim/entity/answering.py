@@ -41,7 +41,7 @@ class Answering:
         spec, now = goal.spec, self._clock.now
         self.goals[spec.name], takes = goal, self.takes.get(spec.name, 0.0)
         self._dispatcher.line.join(Pursuit(spec.importance, now, spec.name, spec.processes, takes))
-        self.meter.add(now, takes / self._dispatcher.learners)
+        self.meter.add(now, takes)
         if spec.deadline is not None:
             self._clock.set(now + spec.deadline, Alarm(DEADLINE, 0, self._expire, spec))
         self._wake()

@@ -33,7 +33,7 @@ class Goal(mesa.Agent):  # type: ignore[misc]
         self._by_name = [services[name] for name in sorted(services)]
         self._starting = Alarm(PURSUIT, rank, self._pursue)
         self._ending = Alarm(END, rank, self._end)
-        self._chunks = model.world.pursuits(spec.name)
+        self.chunks = model.world.pursuits(spec.name)
         self._times: list[float] = []
         """Of the present chunk's pursuits that are not yet set, the next one last."""
         self._drawn: deque[Chunk] = deque()
@@ -48,7 +48,7 @@ class Goal(mesa.Agent):  # type: ignore[misc]
     def schedule_next(self) -> None:
         if self._times:
             self._clock.set(self._times.pop(), self._starting)
-        elif chunk := next(self._chunks, None):
+        elif chunk := next(self.chunks, None):
             self._drawn.append(chunk)
             self._times = chunk.times[::-1].tolist()
             self.schedule_next()

@@ -3,25 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from operator import attrgetter
 from pathlib import Path
 from secrets import randbits
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import mesa
 from numba.core import event
 
 from learnsim.entity.clock import Clock
+from learnsim.entity.forking import take_on, unchanging
 from learnsim.entity.goal import Goal
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
+from learnsim.errors import InputError
 from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.randomness import stream
 from learnsim.results.recorder import Recorder
 from learnsim.results.run import Run, describe
 from learnsim.results.summary import ratio, summarise, weighted_error
 from learnsim.results.tabulate import Final, tabulate
+from learnsim.scenario.document.overrides import combined
 from learnsim.scenario.loading import load
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.policy import Policy
@@ -29,8 +33,10 @@ from learnsim.scheduling.policy import Policy
 ScenarioLike = Scenario | str | Path | Mapping[str, Any]
 
 
-def _fitted(policy: Policy, scenario: Scenario) -> Policy:
-    """A policy object with the defaults that a `[policy]` table would get."""
+def _fitted(policy: Policy | None, scenario: Scenario) -> Policy:
+    """The scenario's; or a policy object, with the defaults that a `[policy]` table would get."""
+    if not policy:
+        return POLICIES[scenario.policy.kind](scenario.policy)  # type: ignore[no-any-return]
     settings = policy.given or getattr(policy, "Settings", PolicySettings)()
     policy.settings = settings.for_workload(scenario.workload)
     return policy
@@ -86,10 +92,8 @@ class Entity(mesa.Model):  # type: ignore[misc]
         self.spec, self.clock, self.recorder = scenario, Clock(), Recorder(scenario)
         self.world = scenario.world(self.run_seed)
         self._given_policy = policy
-        policy = _fitted(policy, scenario) if policy else POLICIES[scenario.policy.kind](scenario.policy)
-        if (forgets := scenario.entity.forget_on_break) is None:
-            forgets = policy.settings.forget
-        links = _links(scenario)
+        policy = _fitted(policy, scenario)
+        links, forgets = _links(scenario), scenario.forgets(policy.settings)
         self.processes = {
             spec.name: Process(
                 self,
@@ -110,6 +114,7 @@ class Entity(mesa.Model):  # type: ignore[misc]
             agent_reporters={name: attrgetter(name) for name in ("name", "uses", "error", "state")},
         )
         self._seconds = 0.0
+        self._forks: list[dict[str, Any]] = []
         self.scheduler.start(stream(self.run_seed, "policy"))
         with self._timed():
             for goal in self.goals.values():
@@ -140,6 +145,37 @@ class Entity(mesa.Model):  # type: ignore[misc]
                 self.scheduler.stop()
                 self._catch_up()
 
+    def fork(self, overrides: Mapping[str, Any] | None = None, policy: Policy | None = None) -> Self:
+        """An independent copy at the present time, perhaps with other `policy.` and `entity.` keys.
+
+        It meets the same future as this one, and shares its scenario's tables. A changed policy, or the
+        object `policy`, starts afresh, with the models and the started jobs that it finds.
+
+        Examples:
+            >>> entity = Entity("xor")
+            >>> entity.advance(100)
+            >>> lazy = entity.fork({"policy.kind": "never"})
+            >>> len(lazy.result().jobs) < len(entity.result().jobs)
+            True
+        """
+        if not self.running:
+            raise InputError(
+                "This run is over, so there is nothing left to fork. Fork it at an earlier time."
+            )
+        changes = combined(overrides or {})
+        scenario = self.spec.midway(changes) if changes else self.spec
+        fork = deepcopy(self, {id(own): own for own in unchanging(self)})
+        named = [f"{key}={value}" for key, value in changes.items()]
+        named += [f"policy={type(policy).__qualname__}"] if policy else []
+        fork._forks.append({"at": self.now, "set": named})
+        replaces_object = self._given_policy and any(key.startswith("policy") for key in changes)
+        if policy or replaces_object or scenario.policy is not self.spec.policy:
+            fork._given_policy = policy
+            take_on(fork, scenario, _fitted(policy, scenario))
+        elif changes:
+            take_on(fork, scenario, None)
+        return fork
+
     def result(self) -> Run:
         """The whole run; whatever is left of it is simulated first."""
         self.advance(self.spec.duration)
@@ -151,6 +187,7 @@ class Entity(mesa.Model):  # type: ignore[misc]
         info["queued"] = {
             name: list(own.spec.processes) for name, own in self.scheduler.answering.goals.items()
         }
+        info |= {"forks": list(self._forks), "learners": [list(own) for own in self.recorder.learners]}
         if self._given_policy:
             info["policy_object"] = name = type(self._given_policy).__qualname__
             info["scenario"]["policy"] = self._given_policy.settings.model_dump(mode="json") | {"kind": name}

@@ -1,7 +1,7 @@
 """Joins the dispatcher and the policy to the clock, to learning and to the recorder."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import nan
+from math import floor, nan
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,8 @@ class Scheduler:
         self._tariffs = recorder.scenario.tariffs
         self._pending: dict[Job, tuple[Pending, float]] = {}
         self._looks: dict[str, float] = {}
+        self._inherited: set[Job] = set()
+        """Jobs that an earlier policy started, of which the present one is not told."""
         self._dispatch_due = False
         self._dispatching = Alarm(DISPATCH, 0, self._dispatch)
 
@@ -59,8 +61,28 @@ class Scheduler:
         self.policy.entity = EntityFace(self, rng)
         self.policy.on_start()
         self.find_hooks()
-        if self.policy.window:
-            self.clock.set(self.policy.window, Alarm(WINDOW, 0, self._close_window, (self.policy.window, 1)))
+        self._windows = Alarm(WINDOW, 0, self._close_window)
+        if window := self.policy.window:
+            self._windows.about = window, (number := floor(self.clock.now / window) + 1)
+            self.clock.set(max(window * number, self.clock.now), self._windows)
+
+    def hand_over(self, policy: Policy) -> None:
+        """To another policy. Jobs that have started go on, and the others are withdrawn."""
+        for desk in self._desks.values():
+            self._inherited.update(desk.started.values())
+            for job in list(desk.waiting.values()):
+                self._end(job, "superseded")
+        rng, self.policy = self.policy.entity.rng, policy
+        self.heard_from = dict.fromkeys(self.processes, 0)
+        self.start(rng)
+
+    def resize(self) -> None:
+        """Take on the capacity of the recorder's scenario. Jobs that have started keep their time."""
+        scenario = self.recorder.scenario
+        self.settings, self._tariffs = scenario.entity, scenario.tariffs
+        self.answering.takes = scenario.answer_times
+        self.dispatcher.resize(self.settings.learners, self.settings.preempt, self.clock.now)
+        self.wake()
 
     def stop(self) -> None:
         """The run is over."""
@@ -113,6 +135,8 @@ class Scheduler:
         self._dispatch_due = False
 
     def _close_window(self, alarm: Alarm) -> None:
+        if alarm is not self._windows:
+            return
         window, number = alarm.about
         self.submit(self.policy.on_window())
         alarm.about = window, number + 1
@@ -241,7 +265,7 @@ class Scheduler:
                 self._tell(job, self._end(job, "superseded"))
 
     def _tell(self, job: Job, ended: Ended) -> None:
-        if self._hears_ends:
+        if self._hears_ends and job not in self._inherited:
             self.submit(self.policy.on_job_end(self.faces[job.process], job.view, ended))
 
     def _end(self, job: Job, outcome: str, finished: Pending | None = None) -> Ended:

@@ -10,7 +10,7 @@ from learnsim.entity.clock import TRUTH, Alarm
 from learnsim.entity.process import Process
 from learnsim.entity.scheduler import Scheduler
 from learnsim.errors import ModelError
-from learnsim.learning.records.columns import ANSWERS, Columns
+from learnsim.learning.records.columns import ANSWERS, CORRECTED, Columns
 from learnsim.learning.records.fallback import fall_back, score_instead
 from learnsim.results.tally import Tally
 from learnsim.world.specs import GoalSpec
@@ -52,6 +52,18 @@ class Service:
     def turn_page(self, times: Doubles, sheet: Doubles) -> None:
         self.page = Page(times, sheet, self._knowledge.columns)
         self._pages.append(self.page)
+
+    def start_correcting(self) -> None:
+        """Make room in the marks at hand. None of their answers was corrected."""
+        width = self._knowledge.columns.new_marks(0).shape[1]
+
+        def widened(marks: Doubles) -> Doubles:
+            marks[:, CORRECTED] = 0
+            return np.pad(marks, ((0, 0), (0, width - marks.shape[1])))
+
+        for page in self._pages:
+            page.marks = widened(page.marks)
+            page.missed = {row: widened(marks) for row, marks in page.missed.items()}
 
     def answer(self, now: float, arrived: float) -> None:
         page, process, knowledge = self.page, self.process, self._knowledge

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from learnsim.entity.model import Entity, ScenarioLike
 from learnsim.results.run import Run
 from learnsim.scenario.loading import load
@@ -39,7 +41,12 @@ def simulate(
         scenario = scenario.with_(tables=tables)
     entity = Entity(scenario, seed, policy)
     if progress:
-        for step in range(1, _PROGRESS_STEPS + 1):
-            entity.advance(scenario.duration * step / _PROGRESS_STEPS)
-            progress(step / _PROGRESS_STEPS)
+        advance_telling(entity, scenario.duration, progress)
     return entity.result()
+
+
+def advance_telling(entity: Entity, until: float, progress: Callable[[float], object]) -> None:
+    """`progress` is told the share of the way that is done."""
+    for step, time in enumerate(np.linspace(entity.now, until, _PROGRESS_STEPS + 1)[1:], 1):
+        entity.advance(time)
+        progress(step / _PROGRESS_STEPS)

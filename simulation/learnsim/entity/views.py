@@ -21,6 +21,7 @@ class ProcessFace:
     settings = read_only("_knowledge.settings")
     links = read_only("_process.links")
     truths = read_only("_knowledge.truths")
+    trained = read_only("_knowledge.trained")
     written = read_only("_knowledge.memory.written")
     average_error = read_only("_knowledge.episodes.detector.average_loss")
     average_spreads = read_only("_knowledge.episodes.detector.average_error")
@@ -81,14 +82,14 @@ class EntityFace:
 
     @property
     def load(self) -> float:
-        return float(self._scheduler.answering.meter.present(self.now))
+        return float(self._scheduler.answering.meter.present(self.now) / self.settings.learners)
 
     @property
     def mean_load(self) -> float:
-        return float(self._scheduler.answering.meter.mean(self.now))
+        return float(self._scheduler.answering.meter.mean(self.now) / self.settings.learners)
 
     def usual_load(self, time: float) -> float:
-        return float(self._scheduler.answering.meter.usual(time, self.now))
+        return float(self._scheduler.answering.meter.usual(time, self.now) / self.settings.learners)
 
     def note(
         self, process: str, event: str, detail: str = "", value: float = np.nan, time: float | None = None

@@ -88,6 +88,17 @@ class Knowledge:
         if result.growth or self.episodes.switched:
             self.episodes.on_result(result, outdated)
 
+    def keep(self, forgets: bool, corrected: bool) -> None:
+        """Follow another policy from now on. With a new correction, marks need more columns."""
+        self.forgets = self._counters.own["forgets"] = forgets
+        if not corrected:
+            self.correction = None
+        elif not self.correction:
+            self.columns = self.columns._replace(corrected=True)
+            self.correction = Correction(self.columns, self.moments)
+            if self.trained:
+                self.correction.restart()
+
     def _serve(self, model: Model) -> None:
         self.model = model
         if self.correction:

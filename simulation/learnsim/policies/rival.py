@@ -94,7 +94,7 @@ class Rival(Policy):
         )
         self.weights = (0, *(self.entity.settings.weights if settings.by_importance else (1,) * 5))
         """By level: those of `weighted_error`, or all alike without `by_importance`."""
-        self._written = dict.fromkeys(self.entity.processes, 0)
+        self._written = {name: own.written * own.trained for name, own in self.entity.processes.items()}
 
     def news(self, process: ProcessView) -> int:
         """How many records have been written since the last request."""

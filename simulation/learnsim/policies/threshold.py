@@ -34,7 +34,7 @@ class Threshold(Rival):
     def on_start(self) -> None:
         super().on_start()
         self.ground = self.settings.ground
-        self._begun: set[str] = set()
+        self._begun = {name for name, own in self.entity.processes.items() if own.trained}
         self._judged = -1, False
 
     def on_truths(self, process: ProcessView, truths: Truths) -> Requests:

@@ -78,17 +78,21 @@ class Value(Rival):
 
     def on_start(self) -> None:
         super().on_start()
-        entity, processes = self.entity.settings, self.entity.processes
+        processes = self.entity.processes
         self._accounts = {name: Account(self._retraining(own.settings)) for name, own in processes.items()}
         self._dear = {name for name, own in processes.items() if not own.settings.can.refit_cheaply}
         self._gains = RefitGains(self.settings.refit_worth)
         self._refit = self.retraining._replace(method=Retraining(check=False))
         """A fresh fit nearly always does best on its own records, so a check would only cost time."""
         self._roots = [max(weight, 1e-12) ** 0.5 for weight in self.weights]
-        self._capacity = entity.learners * min(entity.speed, 1e30)
         self._claims, self._boost, self._pace = 1e-300, 1.0, 0.3 / max(6, len(processes))
         self._longest = 0.35 + 0.65 / len(processes)
         """Of the time between a process's pursuits, the part for which one job may hold the learners."""
+
+    @property
+    def _capacity(self) -> float:
+        settings = self.entity.settings
+        return float(settings.learners * min(settings.speed, 1e30))
 
     def _retraining(self, learning: LearningSettings) -> Task | None:
         if self.settings.retrain_only or not learning.can.filter:

@@ -1,6 +1,8 @@
 """The reporting intervals, and stretches of time spread over them."""
 
 import math
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +19,15 @@ def edges_of(duration: float, interval: float) -> Doubles:
 def interval_of(edges: Doubles, times: ArrayLike) -> NDArray[np.intp]:
     """The end of the run belongs to the last interval."""
     return np.searchsorted(edges[1:-1], np.asarray(times), side="right")
+
+
+def mean_of_steps(steps: Sequence[Sequence[float]], edges: ArrayLike) -> Doubles:
+    """In each interval, of an amount that is given as pairs of a time and its value from then on."""
+    edges = np.asarray(edges, float)
+    means = np.full(len(edges) - 1, float(steps[0][1]))
+    for (_, old), (time, new) in pairwise(steps):
+        means += (new - old) * np.clip((edges[1:] - time) / np.diff(edges), 0, 1)
+    return means
 
 
 def coverage(edges: Doubles, starts: ArrayLike, ends: ArrayLike) -> Doubles:

@@ -3,6 +3,7 @@
 import pickle
 import weakref
 from collections.abc import Iterable, Iterator
+from copy import copy
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -15,6 +16,10 @@ class Log:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Log, (self._part,), None, (item for part in self.parts() for item in part)
+
+    def __deepcopy__(self, memo: Any) -> "Log":
+        """Items never change, so a copy may share them."""
+        return copy(self)
 
     def append(self, item: Any) -> None:
         self._items.append(item)

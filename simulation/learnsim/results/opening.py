@@ -78,7 +78,8 @@ def _add_keys_since_1(info: dict[str, Any], summary: dict[str, Any]) -> None:
     """In format 1, answering was free, the score was the error, and retrainings were not counted."""
     scenario = info["scenario"]
     scenario["record"]["metric"] = summary["metric"] = "spreads"
-    learner_time = summary["busy"] * scenario["duration"] * scenario["entity"].get("learners", 1)
+    learners = scenario["entity"].get("learners", 1)
+    learner_time = summary["busy"] * scenario["duration"] * learners
     summary |= {
         "score": summary["weighted_error"],
         "retrainings": None,
@@ -86,7 +87,7 @@ def _add_keys_since_1(info: dict[str, Any], summary: dict[str, Any]) -> None:
         "cost": None,
     }
     info["scenario"]["entity"]["answering_load"] = summary["answering"] = 0.0
-    info |= {"queued": {}, "cycle": None}
+    info |= {"queued": {}, "cycle": None, "forks": [], "learners": [[0, learners]]}
     for own in (summary, *summary["levels"].values(), *summary["goals"].values()):
         if isinstance(own, dict):
             none = 0.0 if own.get("uses") else None

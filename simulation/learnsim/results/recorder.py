@@ -24,6 +24,8 @@ class Recorder:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.edges = edges_of(scenario.duration, scenario.record.interval)
+        self.learners = [(0.0, scenario.entity.learners)]
+        """How many there are from each time on. Only a fork has more than one."""
         self.jobs, self.stints, self.postponements, self.events = Log(), Log(), Log(), Log()
         self.uses = Log(part=64) if scenario.record.uses else None
         self.pursuits = PursuitLog(scenario.duration)

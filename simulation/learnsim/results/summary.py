@@ -8,6 +8,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.learning.tasks import TYPES
+from learnsim.results.intervals import mean_of_steps
 from learnsim.results.recorder import LEVELS, Recorder
 from learnsim.results.scores import score_of
 from learnsim.results.tally import ERROR, NO_INPUT, NO_OUTPUT, SCORED, USES, Tally
@@ -39,6 +40,7 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
     goals = totals_by(tallies, "goal", (goal.name for goal in scenario.goals))
     whole, answered = np.sum(list(levels.values()), axis=0), recorder.pursuits.figures
 
+    available = scenario.duration * mean_of_steps(recorder.learners, [0, scenario.duration]).item()
     metric, groups = scenario.record.metric, defaultdict[int | str, list[Tally]](list)
     for tally in tallies:
         groups[tally.level].append(tally)
@@ -58,7 +60,7 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
         "scored": int(whole[SCORED]),
         "pursuits": sum(pursuits.values()),
         **answered(pursuits, pursuits),
-        "answering": recorder.pursuits.busy / (scenario.duration * scenario.entity.learners),
+        "answering": recorder.pursuits.busy / available,
         "weighted_error": weighted_error(tallies, scenario.entity.weights),
         "metric": metric,
         "score": score_of(tallies, metric, scenario.entity.weights),
@@ -66,7 +68,7 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
         "learner_time": recorder.busy,
         "cost": recorder.cost(recorder.busy),
         "work": sum(recorder.level_work.values()),
-        "busy": ratio(recorder.busy, scenario.duration * scenario.entity.learners) or 0.0,
+        "busy": recorder.busy / available,
         "levels": {str(level): served(level, totals) | learned(level) for level, totals in levels.items()},
         "goals": {name: served(name, totals) | answered(pursuits, [name]) for name, totals in goals.items()},
         "jobs": {type: recorder.types[type] for type in TYPES},

@@ -12,7 +12,7 @@ from learnsim.learning.model import Model
 from learnsim.learning.neural.names import CONTEXT_NEURON
 from learnsim.learning.records.columns import Columns
 from learnsim.results import tally
-from learnsim.results.intervals import coverage
+from learnsim.results.intervals import coverage, mean_of_steps
 from learnsim.results.log import Log
 from learnsim.results.recorder import Recorder
 from learnsim.results.scores import score_of
@@ -155,11 +155,9 @@ def _capacity(recorder: Recorder) -> Frames:
             total += coverage(edges, *spans.T)
         return total
 
-    shares = (
-        covered(recorder.stints, ground) / recorder.scenario.entity.learners
-        for ground in (FOREGROUND, BACKGROUND)
-    )
-    answering = recorder.pursuits.learners_answering(edges) / recorder.scenario.entity.learners
+    learners = mean_of_steps(recorder.learners, edges)
+    shares = (covered(recorder.stints, ground) / learners for ground in (FOREGROUND, BACKGROUND))
+    answering = recorder.pursuits.learners_answering(edges) / learners
     yield frame_of("capacity", (edges[:-1], *shares, covered(recorder.postponements), answering))
 
 

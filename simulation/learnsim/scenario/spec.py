@@ -195,6 +195,10 @@ class ScenarioSpec:
         day = timedelta(days=1) / timedelta(**{f"{self.time_unit}s": 1}) if self.origin else None
         return self.entity.cycle or max(swings, key=swings.__getitem__, default=day)
 
+    def forgets(self, policy: PolicySettings) -> bool:
+        """Whether older records are set aside at a break."""
+        return policy.forget if self.entity.forget_on_break is None else self.entity.forget_on_break
+
     def document(self) -> dict[str, Any]:
         """The scenario as strict JSON, with every default filled in. Loading it repeats the run."""
         document = {

@@ -98,6 +98,14 @@ class Dispatcher:
         """A pursuit gives its learner back."""
         self.free += 1
 
+    def resize(self, learners: int, preempt: bool, now: float) -> None:
+        """With fewer learners the least urgent jobs give way at once. Answers under way are finished."""
+        self.free += learners - self.learners
+        self.learners, self._preempt = learners, preempt
+        for job in sorted(self.running, key=_STANDING, reverse=True)[: max(0, -self.free)]:
+            self._interrupt(job, now)
+        self._to_review |= dict.fromkeys(self.desks)
+
     def dispatch(self, now: float) -> None:
         """Settle why each job waits, and leave no learner idle while a job or a pursuit is ready."""
         self._promote(now)

@@ -7,7 +7,7 @@ PARTS = 24
 
 
 class LoadMeter:
-    """It knows only the pursuits that have arrived. A load of 1 would keep every learner answering.
+    """It knows only the pursuits that have arrived. A load of 1 would keep one learner answering.
 
     Examples:
         >>> meter = LoadMeter(cycle=24, memory=2)
@@ -23,7 +23,7 @@ class LoadMeter:
         self._asked = [0.0] * PARTS
 
     def add(self, now: float, time: float) -> None:
-        """A pursuit asks for as much as all the learners can do in `time`."""
+        """A pursuit asks for this much of a learner's time."""
         self._recent, self._last = self.present(now) + time / self._memory, now
         self._asked[self._part(now)] += time
 

@@ -42,7 +42,8 @@ class Policy:
         self.settings = self.given = settings
 
     def on_start(self) -> None:
-        """A run begins. State belongs here, so that one policy object can serve many runs."""
+        """A run begins, or the policy takes over a fork. State belongs here, so that one object can serve
+        many runs."""
 
     def on_use(self, process: ProcessView, level: int, uses: int) -> None:
         """A pursuit has been answered."""

@@ -30,6 +30,10 @@ class ProcessView(Protocol):
         """How many have arrived."""
 
     @property
+    def trained(self) -> bool:
+        """A job has given it a model. In a fork, that may be before the policy starts."""
+
+    @property
     def records(self) -> int:
         """How many are in memory."""
 

@@ -26,6 +26,10 @@ class Cursor:
     owned: dict[str, Integers]
     """Which of the pursuits are each goal's; empty if there is only one goal."""
 
+    def __deepcopy__(self, memo: object) -> Self:
+        """It is as long as its table, and never changes."""
+        return self
+
     @classmethod
     def alone(cls, goal: GoalSpec, times: Doubles) -> Self:
         firsts = np.arange(len(times)) * goal.uses if goal.uses > 1 else None

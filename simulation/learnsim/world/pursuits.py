@@ -28,7 +28,8 @@ class Pursuits(Iterator[Chunk]):
         self._goal, self._readers, self._most, self._size = goal, readers, most, size
         self._duration, self._seed = duration, seed
         self._done = self._blocks = 0
-        self._parts: deque[Doubles] = deque()
+        self.parts: deque[Doubles] = deque()
+        """The times of the next chunks. They never change."""
         self._arrivals: Iterator[Doubles] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -37,7 +38,7 @@ class Pursuits(Iterator[Chunk]):
 
     def __next__(self) -> Chunk:
         goal = self._goal
-        while not self._parts:
+        while not self.parts:
             if self._done >= self._most:
                 raise StopIteration
             if self._arrivals is None:
@@ -48,10 +49,10 @@ class Pursuits(Iterator[Chunk]):
             block = next(self._arrivals)
             block = block[: int(min(len(block), self._most - self._done))]
             count, self._blocks = -(-len(block) // self._size), self._blocks + 1
-            self._parts.extend(
+            self.parts.extend(
                 block[len(block) * at // count : len(block) * (at + 1) // count] for at in range(count)
             )
-        times, done = self._parts.popleft(), self._done
+        times, done = self.parts.popleft(), self._done
         self._done, now = done + len(times), times.repeat(goal.uses)
         return Chunk(
             times, {name: rows for own in self._readers for name, rows in own.read(done, now).items()}

@@ -36,6 +36,40 @@ def learnsim(tmp_path, monkeypatch, capsys):
     return command
 
 
+def test_a_run_is_forked_at_a_time_and_both_futures_are_kept_and_drawn(learnsim):
+    assert learnsim("run", "rush-hour", "--set", "duration=96", "--no-plots", "--out", "one")[0] == 0
+    changes = "--set", "policy.off_peak=0.25", "--set", "entity.learners=2"
+    status, out, _ = learnsim("run", "one", "--at", 48, *changes, "--no-plots", "--out", "two")
+    one, two, original = map(open_run, ("one", "two", "two/original"))
+    assert status == 0
+    assert "forked at hour 48, with policy.off_peak=0.25 and entity.learners=2" in " ".join(out.split())
+    assert f"missed in all {one.summary['missed']:.0%} {two.summary['missed']:.0%}" in " ".join(out.split())
+    assert original.jobs.equals(one.jobs)
+    assert two.pursuits.query("end < 48").equals(one.pursuits.query("end < 48"))
+    assert two.summary["missed"] < one.summary["missed"]
+    assert "futures.png" in learnsim("plot", "two")[1]
+    (times, ours), (_, theirs) = (line.get_data() for line in plots.futures(one, two).axes[1].lines[:2])
+    assert list(ours[times < 47]) == list(theirs[times < 47])
+    assert ours.sum() < theirs.sum()
+    assert learnsim("report", "two")[0] == 0
+    assert "give the original run to" in Path("two/report.html").read_text("utf-8")
+    assert "changed on the way" in learnsim("run", "two")[2]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--at", "1e9"), "must start within the run"),
+        (("--at", "noon"), "is not a time of this run"),
+        (("--at", "5", "--set", "duration=9"), "but not duration"),
+    ],
+)
+def test_a_fork_that_cannot_be_is_refused_at_once(learnsim, words, message):
+    status, _, told = learnsim("run", "xor", *words)
+    assert (status, files()) == (2, [])
+    assert message in " ".join(told.split())
+
+
 def test_a_tilde_is_the_home_folder_in_every_path(learnsim, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for variable in ("HOME", "USERPROFILE"):

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
@@ -24,7 +25,8 @@ from learnsim_analysis.plots.run.parts import (
 from learnsim_analysis.plots.run.span import Span, under_way
 from learnsim_analysis.plots.sheet import styled
 from learnsim_analysis.plots.style import FAINT, INK, LEARNER_COLOURS, LEVEL_COLOURS, REASON_COLOURS
-from learnsim_analysis.text.wording import Moment, counted, percent
+from learnsim_analysis.text.forks import learners_of
+from learnsim_analysis.text.wording import Moment, percent
 
 
 @styled()
@@ -40,13 +42,13 @@ def capacity(run: Run, *, start: Moment | None = None, end: Moment | None = None
     heights = [1.35, 0.95, 0.5] if len(levels) > 1 else [1.35, 0.95]
     sheet = marked_page(span, "Capacity", heights, levels=True)
     busy, queue = sheet.add(0), sheet.add(1)
-    learners, stints = run.info["scenario"]["entity"]["learners"], span.stretches(run.stints)
+    learners, stints = span.learners(edges), span.stretches(run.stints)
     if len(answers := span.stretches(run.pursuits)):
         stints = concat(
             [stints[["ground", "start", "end"]], answers[["start", "end"]].assign(ground="answering")]
         )
-    share = span.lengths(stints).sum() / (span.end - span.start) / learners
-    busy.set_title(f"{counted(learners, 'learner')}, busy {percent(share)} of the time")
+    share = span.lengths(stints).sum() / (learners @ np.diff(edges))
+    busy.set_title(f"{learners_of(run)}, busy {percent(share)} of the time")
     layers = {ground: own / learners for ground, own in under_way(edges, stints, "ground").items()}
     stack(busy, span, edges, layers, LEARNER_COLOURS)
     from_zero(busy, "share of learner time", share=True, top=1)

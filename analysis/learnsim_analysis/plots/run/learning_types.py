@@ -50,7 +50,7 @@ def learning_types(run: Run, *, start: Moment | None = None, end: Moment | None 
     _mirrored(axes[0], span, edges, started, f"jobs in {span.times.length(widths[0])}", share=False)
     axes[0].set_title("jobs started")
     if timed:
-        learners = run.info["scenario"]["entity"]["learners"]
+        learners = span.learners(edges)
         running = {
             str(ground): {type: mean / learners for type, mean in under_way(edges, own, "type").items()}
             for ground, own in stints[["type", "start", "end"]].groupby(stints["ground"])

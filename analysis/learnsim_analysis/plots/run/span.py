@@ -13,7 +13,7 @@ from pandas import DataFrame, Series
 
 from learnsim.arrays import Doubles
 from learnsim.errors import InputError
-from learnsim.results.intervals import coverage, interval_of
+from learnsim.results.intervals import coverage, interval_of, mean_of_steps
 from learnsim.results.run import Run
 from learnsim.world.recorded import SECONDS
 from learnsim_analysis.text.scores import ErrorUnit
@@ -76,6 +76,10 @@ class Span:
         """For a rate of so many uses. Evenly spaced rows of a table would beat against short steps."""
         replayed = any(goal["usage"] == "rows" for goal in self.run.info["scenario"]["goals"].values())
         return self.merged_intervals(int(np.clip(uses / ROWS_PER_STEP, 8, most)) if replayed else most)
+
+    def learners(self, edges: ArrayLike) -> Doubles:
+        """Their mean number in each step. It changes only in a fork."""
+        return mean_of_steps(self.run.info["learners"], edges)
 
     # Rows
 

@@ -98,6 +98,11 @@ def unwrap(document: Document, label: str) -> tuple[Document, dict[str, str], di
             f"{label}: its format is {document['format']!r}, and this learnsim reads format {FORMAT}. "
             "A newer version may read it."
         )
+    if document.get("forks"):
+        raise InputError(
+            f"{label}: this run was changed on the way, so no one scenario repeats it. Start from the run "
+            "that it was forked from, with --at and --set."
+        )
     if "policy_object" in document:
         raise InputError(
             f"{label}: this run's policy was the Python object {document['policy_object']}, so the file "
