@@ -14,7 +14,6 @@ from learnsim.entity.views import EntityFace, ProcessFace
 from learnsim.errors import ModelError
 from learnsim.learning.change.episodes import Finding
 from learnsim.learning.metrics import METRICS
-from learnsim.learning.records.columns import CAPPED_LOSS, ERROR
 from learnsim.learning.tasks import Task
 from learnsim.learning.trainer import Pending
 from learnsim.results.recorder import Recorder
@@ -165,14 +164,7 @@ class Scheduler:
             self.submit(
                 self.policy.on_truths(
                     face,
-                    Truths(
-                        level,
-                        truths - known,
-                        mismatches,
-                        marks[:, CAPPED_LOSS].copy(),
-                        served_by,
-                        marks[:, ERROR].copy(),
-                    ),
+                    Truths(level, truths - known, mismatches, marks, served_by),
                 )
             )
         if self._desks[name].waiting:

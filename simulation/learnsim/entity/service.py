@@ -96,7 +96,7 @@ class Service:
         start, known, served_by = page.arrived, knowledge.truths, self._served_by.popleft()
         page.arrived = end = start + self._uses
         served = None
-        if start in page.missed:
+        if page.missed and start in page.missed:
             served, page.marks[start:end] = page.marks[start:end].copy(), page.missed.pop(start)
         mismatches, findings = knowledge.receive(page.sheet, page.marks, start, end, self._clock.now)
         if findings:

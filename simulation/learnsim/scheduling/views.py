@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from learnsim.arrays import Doubles
 from learnsim.scheduling.job import JobView
 
 
@@ -146,18 +146,26 @@ class EntityView(Protocol):
         """Add a row to the run's events; by default at the present time."""
 
 
-class Truths(NamedTuple):
+class Truths:
     """The truths of one pursuit, for one process."""
 
-    level: int
-    arrived: int
-    mismatches: int
-    errors: NDArray[np.float64]
-    """The loss of each use by the run's metric; NaN where the truth is missing."""
-    served_by: str
-    """The learning type whose result gave the answers; "" for a new network."""
-    spreads: NDArray[np.float64] = np.empty(0)
-    """The error of each use in spreads, whatever the metric."""
+    __slots__ = ("_losses", "arrived", "level", "mismatches", "served_by")
+
+    def __init__(self, level: int, arrived: int, mismatches: int, losses: Doubles, served_by: str) -> None:
+        """`losses` has a row for each use, which begins with its `spreads` and its `errors`."""
+        self.level, self.arrived, self.mismatches, self._losses = level, arrived, mismatches, losses
+        self.served_by = served_by
+        """The learning type whose result gave the answers; "" for a new network."""
+
+    @property
+    def errors(self) -> Doubles:
+        """The loss of each use by the run's metric; NaN where the truth is missing."""
+        return self._losses[:, 1].copy()
+
+    @property
+    def spreads(self) -> Doubles:
+        """The error of each use in spreads, whatever the metric."""
+        return self._losses[:, 0].copy()
 
 
 class Ended(NamedTuple):

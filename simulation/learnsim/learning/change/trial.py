@@ -28,17 +28,18 @@ class Trial:
 
     def add(self, rows: Doubles, errors_of: Errors) -> None:
         self.rows.append(rows := rows[: TRIAL - len(self.errors)])
-        self.errors = np.append(self.errors, errors_of(self.episode.model, rows))
+        self.errors = np.concatenate((self.errors, errors_of(self.episode.model, rows)))
 
     @property
     def means(self) -> Doubles:
         """The episode's mean error over each stretch of 16 uses so far."""
-        totals: Doubles = np.append(0, self.errors.cumsum())
+        totals = np.zeros(len(self.errors) + 1)
+        self.errors.cumsum(out=totals[1:])
         return (totals[RECENT:] - totals[:-RECENT]) / RECENT
 
     @property
     def is_false(self) -> bool:
-        return bool(np.any(self.means <= 1.25 * self.episode.error + 1e-12))
+        return len(self.errors) >= RECENT and bool(self.means.min() <= 1.25 * self.episode.error + 1e-12)
 
     def is_return(self, earlier: list[Episode], tolerance: float, errors_of: Errors) -> bool:
         """Whether an earlier episode's model fits the newest uses, and the one just set aside does not."""
@@ -52,8 +53,10 @@ class Trial:
     def second_change(self, records: Doubles, least_error: float) -> int:
         """How many of the records since the break follow a further change; 0 if there is none."""
         inputs, targets = self.episode.model.scaled(records)
-        table = np.column_stack([np.ones(len(records)), inputs, targets])
-        after, evidence = likeliest_change(np.ascontiguousarray(table), 1 + inputs.shape[1])
+        first_target = 1 + inputs.shape[1]
+        table = np.ones((len(records), first_target + targets.shape[1]))
+        table[:, 1:first_target], table[:, first_target:] = inputs, targets
+        after, evidence = likeliest_change(table, first_target)
         if evidence < SOME_EVIDENCE:
             return 0
         errors = records[:, ERROR_MADE]

@@ -24,6 +24,9 @@ def _measure(graph: Graph, codes: Indices, weights: Floats, tiles: Floats, objec
     return judge(graph, codes, weights, tiles, objective, scratch, scratch[units(graph) :])[0]
 
 
+_FLOAT = np.dtype(np.float32)
+
+
 class Batch:
     __slots__ = ("count", "effort", "network", "tiles")
 
@@ -34,7 +37,8 @@ class Batch:
 
     def checked(self, weights: ArrayLike, objective: Objective | None = None) -> Floats:
         """Weights as kernels need them, which look at neither types nor bounds. A copy only if need be."""
-        weights = np.require(weights, np.float32, ["C", "A", "W"])
+        if not (type(weights) is np.ndarray and weights.dtype is _FLOAT and weights.flags.carray):
+            weights = np.array(weights, np.float32)
         if weights.shape != self.network.weights.shape:
             raise ValueError(f"expected {len(self.network.weights)} weights in a row, not {weights.shape}")
         if objective and not 0 <= objective.first <= objective.judged < objective.end <= self.count:

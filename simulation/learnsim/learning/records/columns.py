@@ -16,8 +16,8 @@ CONTEXT, TIME, ERROR_MADE, USE, SAME_HASH = range(-5, 0)
 """A record's own columns. CONTEXT is missing, and so the present one, except in samples of past episodes."""
 RECORD_EXTRA = 5
 
-ERROR, RAW_ERROR, LAST_VALUE_ERROR, LOSS, CAPPED_LOSS, SCORED, STANDING, FIT, CORRECTED, ANSWERS = range(10)
-"""The columns of marks. LOSS is the metric's, and policies see it capped as the error is. FIT tells which fit
+ERROR, CAPPED_LOSS, FIT, RAW_ERROR, LAST_VALUE_ERROR, LOSS, SCORED, STANDING, CORRECTED, ANSWERS = range(10)
+"""The columns of marks. LOSS is the metric's, and policies see the first two. FIT tells which fit
 has answered a row ahead of its time, and CORRECTED which model's answer was corrected. From ANSWERS on come
 blocks, each with a column for every output."""
 SERVED, LAST_KNOWN, BASELINE, PROPOSED, PROBABILITIES = range(5)
@@ -71,7 +71,8 @@ class Columns(NamedTuple):
         return slice(ANSWERS + number * len(self.outputs), ANSWERS + (number + 1) * len(self.outputs))
 
     def new_marks(self, rows: int) -> Doubles:
-        corrections = self.corrected * len(CORRECTION_RATES) * max(1, self.classes_kept)
-        marks = np.empty((rows, self.block(PROBABILITIES + self.classes_kept + corrections).start))
-        marks[:, ERROR] = marks[:, CAPPED_LOSS] = marks[:, FIT] = np.nan
+        kept = self.classes_kept
+        blocks = PROBABILITIES + kept + self.corrected * len(CORRECTION_RATES) * (kept or 1)
+        marks = np.empty((rows, ANSWERS + blocks * len(self.outputs)))
+        marks[:, :RAW_ERROR] = np.nan
         return marks

@@ -58,18 +58,22 @@ def _believes(own: Doubles, value: float) -> bool:
     return lasting or common or not _beyond(value, low, high)
 
 
-@helper
+@inlined
 def screen(ranges: Doubles, moments: Doubles, sheet: Doubles, row: int) -> int:
     """Take a row into the ranges. Says whether it is wild, or shows that an earlier one was."""
     found = SANE
     for column in range(len(ranges)):
-        own, value = ranges[column], _judged(moments, sheet, row, column)
+        value = _judged(moments, sheet, row, column)
         if np.isnan(value):
             continue
-        own[SEEN] += 1
+        ranges[column, SEEN] += 1
+        if ranges[column, LOW] <= value <= ranges[column, HIGH] and ranges[column, SEEN] > FIRST_FEW:
+            ranges[column, SUSPECT] = np.nan
+            continue
+        own = ranges[column]
         if own[SEEN] <= FIRST_FEW:
             found |= WILD_PAST * _take_early(own, value)
-        elif own[LOW] <= value <= own[HIGH] or _believes(own, value):
+        elif _believes(own, value):
             own[LOW], own[HIGH], own[SUSPECT] = min(own[LOW], value), max(own[HIGH], value), np.nan
         else:
             own[WILD], own[SUSPECT] = own[WILD] + 1, value

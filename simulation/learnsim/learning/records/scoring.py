@@ -3,7 +3,7 @@
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
+from learnsim.jit.decorators import inlined, lean_kernel, pinned
 from learnsim.learning.metrics import ABSOLUTE, IN_SPREADS, RELATIVE, SQUARED
 from learnsim.learning.records.columns import (
     ANSWERS,
@@ -39,7 +39,7 @@ def number_loss(kind: int, miss: float, truth: float) -> float:
     return miss * miss if kind == SQUARED else miss
 
 
-@helper
+@inlined
 def score(moments: Doubles, first_output: int, sheet: Doubles, marks: Doubles, row: int) -> None:
     """Mark a use with its errors and losses, and the error of repeating the last known truth."""
     outputs, kind = int(moments[0, OUTPUTS]), int(moments[0, LOSS_KIND])

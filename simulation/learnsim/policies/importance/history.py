@@ -12,20 +12,23 @@ RECENT = 64
 class Demand:
     """Requests per use: ΔL(type) under one type, or ΔLT under all."""
 
-    __slots__ = ("average", "recent", "requests", "rising", "uses")
+    __slots__ = ("average", "recent", "requests", "uses")
 
     def __init__(self) -> None:
         self.uses = self.requests = 0
         self.average = self.recent = 0.0
-        self.rising = False
 
     def credit(self, uses: int, requests: int) -> None:
         weight = 1 - (1 - 1 / RECENT) ** uses if self.uses >= RECENT else uses / (self.uses + uses)
         self.uses += uses
         self.requests += requests
-        self.average = average = self.requests / self.uses
+        self.average = self.requests / self.uses
         self.recent += weight * (requests / uses - self.recent)
-        self.rising = self.recent - average > 2 * sqrt(average * (1 - average) / (2 * RECENT)) + 1e-12
+
+    @property
+    def rising(self) -> bool:
+        average = self.average
+        return self.recent - average > 2 * sqrt(average * (1 - average) / (2 * RECENT)) + 1e-12
 
     @property
     def run(self) -> float:
