@@ -6,7 +6,7 @@ now + (time − now) may round; and its events serve only once.
 
 from collections.abc import Callable
 from heapq import heappop, heappush
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any
 
 import simpy
@@ -32,8 +32,8 @@ class Alarm(simpy.Event):
         self.priority = phase * _RANKS + rank
         self.late_priority = self.priority + (_AFTER_PURSUITS if phase != PURSUIT else 0)
 
-    # SimPy clears an event's callbacks once it has happened; an alarm keeps them.
-    callbacks = property(attrgetter("_callbacks"), lambda self, cleared: None)
+    # SimPy clears an event's callbacks once it has happened; an alarm keeps them. `is_` does nothing, in C.
+    callbacks = property(attrgetter("_callbacks"), is_)  # type: ignore[arg-type]
 
 
 class Clock(simpy.Environment):

@@ -62,7 +62,7 @@ class Goal(mesa.Agent):  # type: ignore[misc]
             self._answering.arrive(self)
             self.schedule_next()
             return
-        self._answer(now, False, now + self._lasts if self._lasts else None)
+        self._answer(now, now, False, now + self._lasts if self._lasts else None)
         self.schedule_next()
         for service in self._by_name:
             clock.set_or_ring(now + self._lasts + service.delay, service.truth)
@@ -70,19 +70,18 @@ class Goal(mesa.Agent):  # type: ignore[misc]
     def settle(self, arrived: float, done: float, missed: bool) -> None:
         """Its truths come when they would have, but in order, and not before it is done."""
         ends = arrived + self._lasts
-        self._answer(arrived, missed, None if missed else max(ends, done))
+        self._answer(self._clock.now, arrived, missed, None if missed else max(ends, done))
         self._last_done = max(self._last_done, done)
         for service in self._by_name:
             self._clock.set(max(ends + service.delay, self._last_done), service.truth)
 
-    def _answer(self, arrived: float, missed: bool, in_use_until: float | None) -> None:
+    def _answer(self, now: float, arrived: float, missed: bool, in_use_until: float | None) -> None:
         if self._settled == self._on_pages:
             chunk = self._drawn.popleft()
             self._on_pages += len(chunk.times)
             for service in self.services:
                 service.turn_page(chunk.times, chunk.sheets[service.process.name])
         self._settled += 1
-        now = self._clock.now
         for service in self.services:
             service.answer(now, arrived)
         if missed:

@@ -51,9 +51,16 @@ class Scheduler:
 
     def find_hooks(self) -> None:
         """See which events the policy hears, by its class or on the object. The others cost nothing."""
-        self.hears_uses, self._hears_truths, self._hears_ends, self.fills_idle, self._holds = (
+        (
+            self.hears_uses,
+            self._hears_truths,
+            self._hears_ends,
+            self.fills_idle,
+            self._holds,
+            self._picks_tasks,
+        ) = (
             getattr(getattr(self.policy, hook), "__func__", None) is not getattr(Policy, hook)
-            for hook in ("on_use", "on_truths", "on_job_end", "on_idle", "hold")
+            for hook in ("on_use", "on_truths", "on_job_end", "on_idle", "hold", "task")
         )
 
     def start(self, rng: np.random.Generator) -> None:
@@ -205,7 +212,7 @@ class Scheduler:
 
     def begin(self, job: Job) -> float:
         process = self.processes[job.process]
-        task: Task = self.policy.task(job.view, self.faces[job.process])
+        task: Task = self.policy.task(job.view, self.faces[job.process]) if self._picks_tasks else job.task
         job.task = task.cut("in use") if process.using and self.settings.while_in_use == "adjust" else task
         try:
             pending = process.trainer.compute(job.task)
@@ -217,10 +224,10 @@ class Scheduler:
 
     def _charge(self, process: Process, arithmetic: float, epochs: int | None) -> tuple[float, float]:
         """`epochs` is None unless the job is a retraining."""
-        learning, share = process.spec.learning, 0.0
-        if epochs is not None:
-            share = epochs / self.policy.settings.epochs if learning.can.stop_early else 1.0
-        return self._tariffs[process.name].charge(arithmetic, share)
+        tariff, share = self._tariffs[process.name], 0.0
+        if epochs is not None and tariff.retraining_takes is not None:
+            share = epochs / self.policy.settings.epochs if process.spec.learning.can.stop_early else 1.0
+        return tariff.charge(arithmetic, share)
 
     def running(self, job: Job) -> None:
         finish = Alarm(FINISH, self.processes[job.process].rank, self._finish, (job, job.preemptions))

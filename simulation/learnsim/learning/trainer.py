@@ -24,10 +24,8 @@ class Pending(NamedTuple):
     breaks: int
     outlasts_breaks: bool
     """A widening after an alternation: the next break is just what it is meant to explain."""
-
-    @property
-    def retrains(self) -> bool:
-        return self.result.retrained and not isinstance(self.task.method, Probe)
+    retrains: bool
+    """It fits a whole model, and is no probe."""
 
 
 class Trainer:
@@ -47,10 +45,10 @@ class Trainer:
             material = self._material(effort)
             small = isinstance(task.method, (Steps, Updates))
             result = material.model.update(material) if small else material.model.fit(material)
-        episodes = knowledge.episodes
+        episodes, retrains = knowledge.episodes, result.retrained and task.type != "probe"
         outlasts = task.type == "incremental_adjust" and episodes.returns > 0
         return Pending(
-            task, result, effort.work, knowledge.model, knowledge.truths, episodes.breaks, outlasts
+            task, result, effort.work, knowledge.model, knowledge.truths, episodes.breaks, outlasts, retrains
         )
 
     def commit(self, pending: Pending) -> str:

@@ -81,7 +81,7 @@ def _result(
     if not (change[0] and math.isfinite(change[1])):
         return Result(None, before, before, before <= target, turns, error=error, retrained=retrained)
     network = start.with_weights(weights)
-    if any(turn.technique == "selective" for turn in turns) and not weights.all():
+    if "selective" in [turn.technique for turn in turns] and not weights.all():
         network = start.with_graph(
             *keep_dendrites(start.graph, weights, (weights != 0) | (start.weights == 0))
         )
