@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import Ridge
 
 import learnsim
 
@@ -22,6 +23,16 @@ def shops(seed=0):
             "busy": np.where(sales > 50, "yes", "no"),
         }
     )
+
+
+def counting(log):
+    class Counting(Ridge):
+        def fit(self, x, y):
+            with open(log, "a") as file:
+                print(float(np.sum(y)), file=file)
+            return super().fit(x, y)
+
+    return Counting()
 
 
 def fleet(metric="mae", changes=None, **given):

@@ -12,7 +12,7 @@ from learnsim_analysis.studies.results.findings import extremes, lost, scored, s
 from learnsim_analysis.studies.results.sweep import Sweep, badness, verdicts
 from learnsim_analysis.studies.spec.design import described, named_run, shortened
 from learnsim_analysis.text.printable import printable
-from learnsim_analysis.text.wording import counted, listed, number
+from learnsim_analysis.text.wording import Times, counted, listed, number
 
 MOST_ROWS = 60
 BEST = 10
@@ -61,7 +61,7 @@ def _comparison(sweep: Comparison) -> Iterator[str]:
     table, first = sweep.table, sweep.table["policy"].iloc[0]
     labels = table[[label for label in sweep.moving if label != "policy"] + ["policy"]]
     paired, on_frontier = table["policy"] != first, table.index.isin(sweep.frontier(by_policy=False).index)
-    amount, spent, effort = _amount(sweep), _spent(sweep, table), sweep.spending[sweep.effort]
+    amount, spent, effort = _amount(sweep), _spent(sweep, table), sweep.effort
 
     def signed(value: float) -> str:
         return "+" * (value > 0) + amount(value)
@@ -108,7 +108,8 @@ def _scores(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
 
 
 def _spent(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
-    return {heading: table[column].map(number) for column, heading in sweep.spending.items()}
+    words = {"learner_time": Times(0, sweep.time_unit, None).spent}
+    return {own.replace("_", " "): table[own].map(words.get(own, number)) for own in sweep.spending}
 
 
 def _notes(sweep: Sweep, table: pd.DataFrame) -> dict[str, "pd.Series[str]"]:

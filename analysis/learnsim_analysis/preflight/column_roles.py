@@ -52,7 +52,7 @@ def guess(surveyed: Survey, groups: list[Integers], where: str, wide: bool = Fal
     coded = usable if wide else [name for name in flaws if name not in left_out]
     categories = [name for name in coded if _is_coded(table, name, name in outputs)]
     for output in outputs:
-        for found in giveaways(_as_classes(table, categories), usable, output):
+        for found in giveaways(_as_classes(table, categories), usable, output, groups):
             left_out |= dict.fromkeys(found.inputs, f"gives the output away: {found.how}")
     inputs, categories = ([name for name in names if name not in left_out] for names in (usable, categories))
     return Guesses(outputs, inputs, left_out, categories, missing, *_clock(table))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from learnsim.arrays import Doubles
 from learnsim.world.source import Integers
 from learnsim.world.tables.reading import Table
 
-SAMPLE = 4000
+SAMPLE, GROUPS = 4000, 3
 EXACT = 0.002
 """What rounding may leave of an output's spread. Honest inputs leave more."""
 EVIDENCE = 10
@@ -25,9 +26,25 @@ class Giveaway:
     """Such as "total follows from a + b"."""
 
 
-def giveaways(table: Table, inputs: Sequence[str], output: str) -> list[Giveaway]:
-    """Sums, products and relabellings. Once their inputs are gone, none is left."""
-    rows = np.flatnonzero(~np.isnan(table.values[output]))
+def giveaways(table: Table, inputs: Sequence[str], output: str, groups: Sequence[Integers]) -> list[Giveaway]:
+    """Sums, products and relabellings. Once their inputs are gone, none is left.
+
+    Each group has a model of its own, so a rule counts too if it only holds within each of the largest.
+    """
+    found = _among(table, inputs, output, np.arange(table.rows))
+    if len(groups) > 1:
+        left = [name for name in inputs if not any(name in own.inputs for own in found)]
+        first, *others = (_among(table, left, output, rows) for rows in nlargest(GROUPS, groups, key=len))
+        found += [
+            Giveaway(own.inputs, f"within each group, {output} follows from {' and '.join(own.inputs)}")
+            for own in first
+            if all(own.inputs in [other.inputs for other in theirs] for theirs in others)
+        ]
+    return found
+
+
+def _among(table: Table, inputs: Sequence[str], output: str, rows: Integers) -> list[Giveaway]:
+    rows = rows[~np.isnan(table.values[output][rows])]
     if len(rows) > SAMPLE:
         rows = np.random.default_rng(0).choice(rows, SAMPLE, replace=False)
     truth = table.values[output][rows]

@@ -182,7 +182,7 @@ def _remarks(found: Survey, roles: Roles) -> Iterator[str]:
     yield f"The time is {time}."
     yield from map(stray_remark, found.table.strays)
     earlier = [
-        f"the previous {name}" if lags == [1] else f"{name} {listed(map(str, lags))} rows back"
+        f"the previous {name}" if lags == [1] else f"the {name} of {listed(map(str, lags), 6)} rows before"
         for name, lags in roles.lags.items()
         if name in guesses.outputs
     ]

@@ -119,14 +119,15 @@ def _wild_cells(scenario: Scenario, source: str) -> Iterator[Fact]:
 
 
 def _giveaways(scenario: Scenario, source: str) -> Iterator[Fact]:
-    table = scenario.tables[source].table
+    parsed = scenario.tables[source]
+    table, groups = parsed.table, [member.rows for member in parsed.members.values()]
     for name, process in scenario.declared.processes.items():
         if process.source == source:
             seen = [
                 own for own in (*(process.inputs or ()), *(process.candidates or ())) if own in table.columns
             ]
             for output in process.outputs or ():
-                for found in giveaways(table, seen, output):
+                for found in giveaways(table, seen, output, groups):
                     advice = f"Unless it is known beforehand, take {', '.join(found.inputs)} out of {name}."
                     yield WARNING, f"The inputs give the output away: {found.how}. {advice}"
 

@@ -70,7 +70,7 @@ def _table(run: Run, processes: DataFrame) -> Table:
         for column, head in heads.items()
         if column.endswith(("score", "error"))
     }
-    texts["learner time"] = list(map(times.spent, shown["learner_time"].fillna(0)))
+    texts["learner time"] = list(map(times.spent, shown["learner_time"]))
     for column in "neurons", "dendrites":
         texts[column] = [
             "–" if model_of(run, name) else f"{own:,}" for name, own in shown[["process", column]].values

@@ -110,13 +110,15 @@ class Times:
         return self.length(self.duration) + dates
 
     def length(self, length: float) -> str:
+        if 0 < length < 0.001 and self.unit in SECONDS and self.unit != "second":
+            return self.spent(length)
         size = number(length)
         return f"{size} {self.unit}{'' if size == '1' else 's'}"
 
     def spent(self, length: float) -> str:
         """A learner's time, in whichever unit suits it: a fit may take a millionth of a day."""
-        if self.unit not in SECONDS or not length:
-            return self.length(length)
+        if self.unit not in SECONDS or not length > 0:
+            return number(length) if isnan(length) else self.length(length)
         seconds = length * SECONDS[self.unit]
         unit = next((own for own in ("hour", "minute") if seconds >= 2 * SECONDS[own]), "second")
         return replace(self, unit=unit).length(seconds / SECONDS[unit])

@@ -85,6 +85,12 @@ def test_a_few_mistyped_cells_hide_no_leak(frame, output, mistyped, finding):
     assert finding in printed(scenario_of(table, list(frame)))
 
 
+def test_an_output_that_is_rescaled_within_each_group_is_a_leak(frame):
+    table = frame.assign(y=frame.a * frame.word.map({"p": 1, "q": 30, "r": -2}) + 5)
+    assert "warning" not in printed(scenario_of(table, ["a", "b"]))
+    assert "within each group, y follows from a." in printed(scenario_of(table, ["a", "b"], group_by="word"))
+
+
 def test_tied_rows_have_no_last_value(frame):
     text = printed(scenario_of(frame.assign(t=frame.index // 2, y=np.sin(frame.index)), ["a"], time="t"))
     assert "to beat" not in text

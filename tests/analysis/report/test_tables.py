@@ -6,7 +6,7 @@ from learnsim_analysis.studies.spec.design import shown
 
 def test_a_setting_is_shown_as_it_was_typed():
     values = 1_000_001.0, 0.2500001, 1e8, 0.123456789012
-    assert list(map(shown, values)) == ["1000001", "0.2500001", "1e+08", "0.123457"]
+    assert list(map(shown, values)) == ["1000001", "0.2500001", "1e+08", "0.123456789012"]
 
 
 def test_figures_are_rounded_and_settings_stay_distinct():

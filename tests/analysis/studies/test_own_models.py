@@ -1,6 +1,5 @@
 import json
 import os
-import tempfile
 from itertools import count
 from pathlib import Path
 
@@ -39,7 +38,7 @@ def test_a_comparison_ranks_by_the_score_and_counts_what_it_cost(metric):
     assert often["low"] < often["difference"] < often["high"]
     assert list(result.frontier(by_policy=False)["policy"]) == ["seldom", "often"]
     shown = " ".join(" ".join([*tables(result), *verdict(result)]).split())
-    assert "retrainings learner time (days) cost" in shown
+    assert "retrainings learner time cost" in shown
     assert "work" not in shown
     assert "weighted error" not in shown
     assert frontier(result).axes[0].get_xlabel() == "cost"
@@ -78,28 +77,6 @@ def test_settings_with_different_metrics_are_not_ranked():
     )
     assert list(result.table["metric"]) == ["mae", "mape"]
     assert "differ in their metric" in " ".join(tables(result))
-
-
-def counting(log):
-    class Counting(Ridge):
-        def fit(self, x, y):
-            with open(log, "a") as file:
-                print(float(np.sum(y)), file=file)
-            return super().fit(x, y)
-
-    return Counting()
-
-
-@pytest.mark.parametrize("jobs", [0, 2])
-def test_a_model_is_fitted_once_to_each_set_of_records(jobs, tmp_path, monkeypatch):
-    (temporary := tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
-    scenario = fleet("mae", {"processes.p.model": "mine"}, models={"mine": counting(tmp_path / "fits")})
-    result = sweep(scenario, {"policy.every": [40, 80]}, replicates=2, jobs=jobs, out="out")
-    fits = (tmp_path / "fits").read_text().split()
-    assert len(fits) == len(set(fits)) == result.runs["retrainings"].max() > 4
-    assert not list(temporary.glob("learnsim-fits-*"))
-    assert result.runs["score"][0] == learnsim.simulate(scenario.with_({"policy.every": 40})).summary["score"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")

@@ -31,3 +31,14 @@ def test_a_time_has_its_unit_or_its_date():
     assert [own.moment(10) for own in (plain, days, dated)] == ["time 10", "day 10", "2024-03-01 10:00"]
     assert [plain.whole, days.whole] == ["100 time units", "100 days"]
     assert dated.whole == "36 hours, from 2024-03-01 00:00 to 2024-03-02 12:00"
+
+
+def test_a_short_time_gets_a_smaller_unit():
+    days = Times(10, "day", None)
+    assert [days.spent(own) for own in (0, 1e-5, 0.01, 2)] == [
+        "0 days",
+        "0.864 seconds",
+        "14.4 minutes",
+        "48 hours",
+    ]
+    assert [days.length(own) for own in (1e-5, 0.01)] == ["0.864 seconds", "0.01 days"]

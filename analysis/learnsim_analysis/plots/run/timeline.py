@@ -55,7 +55,15 @@ def timeline(
     rows_named(ax, list(places))
     ax.set_ylim(len(places) - 0.45, -0.6)
     span.dress(ax)
-    ax.set_title(_note(len(shown), len(run.processes), top), color=FAINT, size=7)
+    ax.set_title(
+        _note(
+            len(shown),
+            len(run.processes),
+            top + " spreads" * (run.summary["metric"] in ("mae", "rmse", "mape")),
+        ),
+        color=FAINT,
+        size=7,
+    )
     if own_page:
         figure.legend(handles=handles, loc="outside lower center", ncols=6)
     else:

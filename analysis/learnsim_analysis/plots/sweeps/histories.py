@@ -13,7 +13,7 @@ from learnsim_analysis.plots.style import LEVEL_COLOURS, RULE, TYPE_COLOURS
 from learnsim_analysis.plots.sweeps.panels import Groups, Panels, groups
 from learnsim_analysis.studies.results.sweep import Sweep
 from learnsim_analysis.studies.store.tables import MOST_HISTORIES
-from learnsim_analysis.text.wording import NO_UNIT, number, time_axis
+from learnsim_analysis.text.wording import number, time_axis
 
 LANE = 0.88
 """The part of its height that a lane may fill."""
@@ -59,22 +59,20 @@ def learning_types(
 def errors(
     sweep: Sweep, *, point: int | None = None, start: float = 0, end: float = np.inf, ax: Axes | None = None
 ) -> Figure:
-    """The error of each level.
+    """The score of each level; for AUC, the log loss.
 
     Examples:
         >>> from learnsim_analysis.studies import sweep
         >>> result = sweep("xor", {"entity.speed": [1e3, 1e5]}, replicates=2, jobs=0)
         >>> figure = errors(result, end=200)
     """
-    return _history(
-        sweep, _courses(sweep, "error", point, start, end), "error", ax, "Error over time", "error"
-    )
+    name = sweep.unit.over_time.short if sweep.unit else "score"
+    return _history(sweep, _courses(sweep, "error", point, start, end), "error", ax, "Error over time", name)
 
 
 @styled()
 def _history(sweep: Sweep, parts: Groups, measure: str, ax: Axes | None, title: str, y: str) -> Figure:
-    units = set(sweep.info.get("time_units", {}).values())  # a folder of 0.1.0 has none
-    unit = (units.pop() if len(units) == 1 and "time_unit" not in sweep.varied else None) or NO_UNIT
+    unit = sweep.time_unit
     present = {name for _, rows in parts for name in rows.loc[rows["mean"] > 0, "series"].unique()}
     lanes = [series for series in reversed(_LOOKS) if series in present]
     peak = max(rows["mean"].fillna(0).max() for _, rows in parts)

@@ -18,7 +18,7 @@ from learnsim_analysis.studies.results.sensitivity import first_order
 from learnsim_analysis.studies.store.folder import read_header
 from learnsim_analysis.studies.store.tables import COLUMNS, HISTORY, SCORES, STEPS, read_parquet
 from learnsim_analysis.text.scores import ErrorUnit
-from learnsim_analysis.text.wording import counted
+from learnsim_analysis.text.wording import NO_UNIT, counted
 
 OVER_TIME = {"weighted_error": (0, "error"), "score": (0, "score")}
 OVER_TIME |= {f"levels.{level}.{own}": (level, own) for level in range(1, 6) for own in ("error", "score")}
@@ -123,10 +123,14 @@ class Sweep:
         return self.unit.metric.words if self.unit else "score"
 
     @property
+    def time_unit(self) -> str:
+        units = set(self.info.get("time_units", {}).values())  # a folder of 0.1.0 has none
+        return (units.pop() if len(units) == 1 and "time_unit" not in self.varied else None) or NO_UNIT
+
+    @property
     def spending(self) -> dict[str, str]:
         """The columns of `table` that say what the runs spent, of those that apply, each with its heading."""
-        units = set(self.info.get("time_units", {}).values())
-        time = f"learner time ({units.pop()}s)" if len(units) == 1 and None not in units else "learner time"
+        time = "learner time" + f" ({self.time_unit}s)" * (self.time_unit != NO_UNIT)
         if self.effort == "work":
             return {"work": "work"}
         return {"retrainings": "retrainings", "learner_time": time} | (

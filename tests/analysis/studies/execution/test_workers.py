@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ import pytest
 import learnsim
 from learnsim.policies.settings import POLICIES
 from learnsim_analysis.studies import open_sweep, sweep
+from own_models import counting, fleet
 from tiny_studies import untimed
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -185,3 +187,18 @@ def test_too_many_runs_are_refused_before_memory_is_taken():
     assert done.returncode == 2
     assert done.stderr == "Error: tiny.toml: 5,000,000,000,000 runs are over the limit of 1,000,000.\n"
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("place", ["here", "workers", "cluster"])
+def test_a_model_is_fitted_once_to_each_set_of_records(place, request, tmp_path, monkeypatch):
+    where = {"jobs": 2 * (place == "workers")}
+    if place == "cluster":
+        where = {"cluster": request.getfixturevalue("cluster")}
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    scenario = fleet("mae", {"processes.p.model": "mine"}, models={"mine": counting(tmp_path / "fits")})
+    result = sweep(scenario, {"policy.every": [40, 80]}, replicates=2, **where)
+    fits = (tmp_path / "fits").read_text().split()
+    assert len(fits) == len(set(fits)) == result.runs["retrainings"].max() > 4
+    assert not list(temporary.glob("learnsim-fits-*"))
+    assert result.runs["score"][0] == learnsim.simulate(scenario.with_({"policy.every": 40})).summary["score"]
