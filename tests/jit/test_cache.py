@@ -8,6 +8,9 @@ from learnsim.jit import cache
 SOURCE = """
 from learnsim.errors import InputError
 from learnsim.jit.decorators import kernel
+from learnsim.world import (
+    column as other_name,
+)
 
 @kernel
 def doubled(number):
@@ -23,6 +26,8 @@ def start(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "own_kernel.py").write_text(SOURCE)
     (tmp_path / "errors.py").write_text("")
+    (tmp_path / "world").mkdir()
+    (tmp_path / "world/column.py").write_text("")
     cache._warn_of_no_cache.cache_clear()
 
     def start():
@@ -50,9 +55,10 @@ def test_a_damaged_file_is_compiled_again_once(start, tmp_path, file, damage):
     assert [start(), start()] == ["compiled", "loaded"]
 
 
-def test_an_edit_to_an_imported_file_is_noticed(start, tmp_path):
+@pytest.mark.parametrize("file", ["errors.py", "world/column.py"])
+def test_an_edit_to_an_imported_file_is_noticed(start, tmp_path, file):
     assert [start(), start()] == ["compiled", "loaded"]
-    (tmp_path / "errors.py").write_text("edited = True")
+    (tmp_path / file).write_text("edited = True")
     assert [start(), start()] == ["compiled", "loaded"]
 
 

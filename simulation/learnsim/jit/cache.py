@@ -17,14 +17,20 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.serialize import dumps
 
 _ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from learnsim\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from learnsim\.?([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 @cache
 def _source_hash(path: Path) -> bytes:
     """Of a file and of all the project's files that it imports."""
     text = path.read_bytes()
-    imported = (_ROOT / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(text))
+    imported = []
+    for home, names in _IMPORT.findall(text):  # what is taken from a package may itself be a module
+        place = _ROOT.joinpath(*home.decode().split("."))
+        imported += [
+            place.with_suffix(".py"),
+            *(place / f"{name}.py" for name in re.findall(r"\w+", names.decode())),
+        ]
     return sha256(text + b"".join(_source_hash(file) for file in imported if file.exists())).digest()
 
 
