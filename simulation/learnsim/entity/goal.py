@@ -45,6 +45,11 @@ class Goal(mesa.Agent):  # type: ignore[misc]
     def uses(self) -> int:
         return self._settled * self.spec.uses * len(self.services)
 
+    @property
+    def waiting(self) -> int:
+        """Its pursuits that have been neither answered nor missed."""
+        return self.pursuits - self._settled
+
     def schedule_next(self) -> None:
         if self._times:
             self._clock.set(self._times.pop(), self._starting)

@@ -23,7 +23,7 @@ from learnsim.policies.settings import POLICIES, PolicySettings
 from learnsim.randomness import stream
 from learnsim.results.recorder import Recorder
 from learnsim.results.run import Run, describe
-from learnsim.results.summary import ratio, summarise, weighted_error
+from learnsim.results.summary import ratio, summarise, weighted_sums
 from learnsim.results.tabulate import Final, tabulate
 from learnsim.scenario.document.overrides import combined
 from learnsim.scenario.loading import load
@@ -211,8 +211,16 @@ class Entity(mesa.Model):  # type: ignore[misc]
     @property
     def weighted_error(self) -> float | None:
         """Of the uses scored so far."""
+        return ratio(*self._weighted_sums())
+
+    @property
+    def total_error(self) -> float:
+        """The sum of their errors, each times the weight of its level."""
+        return self._weighted_sums()[0]
+
+    def _weighted_sums(self) -> tuple[float, float]:
         self._catch_up()
-        return weighted_error(self.recorder.tallies, self.spec.entity.weights)
+        return weighted_sums(self.recorder.tallies, self.spec.entity.weights)
 
     @property
     def missed(self) -> float | None:

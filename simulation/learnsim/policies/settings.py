@@ -40,6 +40,11 @@ class Workload:
     error_unit: float = 1.0
     """About what one spread comes to under its metric."""
 
+    @property
+    def window(self) -> float:
+        """A time that is short enough to follow the usage, and long enough to count it."""
+        return self.shortest_period / 8 if self.shortest_period else 10 * self.pursuit_gap
+
 
 _OF_NETWORKS = {"epochs", "decay", "rule", "rate", "momentum", "filter", "group", "probe_epochs"}
 

@@ -28,9 +28,10 @@ def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def weighted_error(tallies: Iterable[Tally], weights: Sequence[float]) -> float | None:
+def weighted_sums(tallies: Iterable[Tally], weights: Sequence[float]) -> tuple[float, float]:
+    """Of the errors, and of the scored uses."""
     total = np.dot(weights, list(totals_by(tallies, "level", LEVELS).values()))
-    return ratio(total[ERROR], total[SCORED])
+    return float(total[ERROR]), float(total[SCORED])
 
 
 def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def summarise(recorder: Recorder, pursuits: Mapping[str, int], seconds: float) -
         "pursuits": sum(pursuits.values()),
         **answered(pursuits, pursuits),
         "answering": recorder.pursuits.busy / available,
-        "weighted_error": weighted_error(tallies, scenario.entity.weights),
+        "weighted_error": ratio(*weighted_sums(tallies, scenario.entity.weights)),
         "metric": metric,
         "score": score_of(tallies, metric, scenario.entity.weights),
         "retrainings": recorder.retrainings.total(),

@@ -60,10 +60,7 @@ class ImportanceSettings(PolicySettings):
     """Replace rows of the table of levels."""
 
     def filled(self, workload: Workload) -> Self:
-        period = workload.shortest_period
-        return self.model_copy(
-            update={"window": self.window or (period / 8 if period else 10 * workload.pursuit_gap)}
-        )
+        return self.model_copy(update={"window": self.window or workload.window})
 
     def objection(self, learning: LearningSettings) -> str | None:
         techniques = (self.rule,) if self.retrain_only else self.techniques
