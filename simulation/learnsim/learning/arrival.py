@@ -102,10 +102,11 @@ def arrive(
             continue
         note_error(state, error, marks[row, CAPPED_LOSS])
         for column in range(own["first_output"], sheet.shape[1]):
-            if own["trained"] and moments[column, ANCHOR] >= 0:
+            if moments[column, ANCHOR] >= 0:
                 said = marks[row, column - own["first_output"] :]
                 baseline, proposed = said[block(moments, BASELINE)], said[block(moments, PROPOSED)]
-                count_losses(moments, column, baseline, proposed, sheet[row, column])
+                anchor = sheet[row, int(moments[column, ANCHOR])]
+                count_losses(moments, column, anchor, baseline, proposed, sheet[row, column])
         if own["forgets"] and is_break(state):
             return row + 1, BREAK, truths, mismatches
         if own["forgets"] and remembered and is_switch(state, moments, space):

@@ -79,8 +79,7 @@ class Knowledge:
 
     def adopt(self, model: Model, result: Result[Model], outdated: bool) -> None:
         """Put a job's model into service."""
-        if not self.trained:
-            self.trained = self._counters.own["trained"] = True
+        self.trained = True
         self._serve(model)
         if result.growth:
             self.moments[[at for at in model.input_columns if at < self.columns.width], WIRED] = 1

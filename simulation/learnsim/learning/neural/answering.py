@@ -4,11 +4,11 @@ import numpy as np
 
 from learnsim.arrays import Doubles, Floats, Indices
 from learnsim.jit.decorators import helper, inlined, lean_kernel, pinned
-from learnsim.learning.neural.scaling import CENTRE, CODE, COLUMN, GAIN, SHARE, TRUST, scale_tile
+from learnsim.learning.neural.scaling import CENTRE, CODE, COLUMN, GAIN, HEEDED, SHARE, scale_tile
 from learnsim.learning.records.columns import ANSWERS, BASELINE, LAST_KNOWN, PROBABILITIES, PROPOSED, SCORED
 from learnsim.learning.records.moments import ANCHOR, CLASSES_KEPT, LAST, OUTPUTS
 from learnsim.learning.records.scoring import block
-from learnsim.learning.records.trust import blend
+from learnsim.learning.records.trust import best_step, blend
 from learnsim.networks.core.graph import Graph
 from learnsim.networks.core.passes import forward, target_row, units
 from learnsim.networks.core.simd import Lanes, if_above, like, load, magnitude, store, wide
@@ -126,18 +126,18 @@ def _serve(
             continue
         at, anchor, last = output - first_output, int(moments[output, ANCHOR]), moments[output, LAST]
         centre, share, gain = slots[slot, CENTRE], slots[slot, SHARE], slots[slot, GAIN]
-        spread = 1 / gain if gain else 0.0
+        spread = 1 / gain if gain and slots[slot, HEEDED] else 0.0
+        step = best_step(moments, output) if scaled and anchor >= 0 else 0
         for row in range(start, end):
+            last_value = sheet[row, anchor] if anchor >= 0 else np.nan
             proposed = marks[row, block(moments, PROPOSED) + at]
             if is_class:
-                baseline = sheet[row, anchor] if anchor >= 0 else np.nan
+                baseline = last_value
             else:
                 baseline = centre + share * sheet[row, anchor] if share else centre
                 proposed = baseline + proposed * spread
             served = (
-                np.nan
-                if scaled and np.isnan(last)
-                else blend(is_class, baseline, proposed, slots[slot, TRUST])
+                np.nan if scaled and np.isnan(last) else blend(is_class, step, last_value, baseline, proposed)
             )
             marks[row, SCORED] = scored and not np.isnan(served) and (slot == 0 or marks[row, SCORED] > 0)
             marks[row, ANSWERS + at], marks[row, block(moments, LAST_KNOWN) + at] = served, last

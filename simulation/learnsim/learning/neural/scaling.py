@@ -15,17 +15,16 @@ from learnsim.learning.records.moments import (
     SPREAD,
     seen_classes,
 )
-from learnsim.learning.records.trust import best_trust
 from learnsim.networks.core.activations import LINEAR
 from learnsim.networks.core.graph import KIND, Graph
 from learnsim.networks.core.passes import dendrites
 from learnsim.networks.core.tiles import TILE, untiled
 
-COLUMN, CODE, CENTRE, GAIN, ANCHOR_COLUMN, SHARE, TRUST, FILL = range(8)
+COLUMN, CODE, CENTRE, GAIN, ANCHOR_COLUMN, SHARE, HEEDED, FILL = range(8)
 """*Slots* have a row for each input of a network, then for each output.
 
 A slot carries (value − SHARE × anchor − CENTRE) × GAIN of its COLUMN, or 1 where the value is its CODE; FILL
-if it is missing. A column with no spread has a GAIN of 0. TRUST is an output's, as `baseline` says.
+if it is missing. A column with no spread has a GAIN of 0. An output that is not HEEDED adds nothing.
 A class output has no slot for class 0, whose score is what the others leave of 1.
 """
 NUMBER, CONTEXT_SLOT = -1, -2
@@ -84,7 +83,7 @@ def current_scaling(slots: Doubles, inputs: int, moments: Doubles, trained: bool
     for slot in range(len(slots)):
         column, code = int(slots[slot, COLUMN]), slots[slot, CODE]
         if slot >= inputs:
-            slots[slot, TRUST] = best_trust(moments, column) if trained or moments[column, ANCHOR] < 0 else 0
+            slots[slot, HEEDED] = trained or moments[column, ANCHOR] < 0
         if code == NUMBER:
             spread = moments[column, SPREAD]
             slots[slot, CENTRE] = moments[column, OFFSET]

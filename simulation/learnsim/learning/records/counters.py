@@ -30,7 +30,6 @@ _FIELDS = np.dtype(
         # Arrivals
         ("truths", "i8"),
         ("classes", "i8"),
-        ("trained", "?"),
         # Errors as served: the running total after each of the latest uses.
         ("served", "i8"),
         ("totals", "f8", (HISTORY,)),

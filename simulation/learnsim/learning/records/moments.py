@@ -19,7 +19,7 @@ CLASSES is the row of a category's first class, and 0 for a number. WIRED marks 
 and SERIES are the columns of the nearest lag and of the output that a column belongs to, or −1. OFFSET and
 SPREAD are the mean and the standard deviation of value − SLOPE × anchor. LOSSES is `trust`'s.
 """
-TRUSTS = 5
+TRUSTS = 6
 COUNT, MEAN, SQUARES, ANCHOR_MEAN, ANCHOR_SQUARES, PRODUCTS = range(LOSSES + TRUSTS, LOSSES + TRUSTS + 6)
 """Welford's sums, of the change from the anchor if there is one, and of the anchor itself."""
 
