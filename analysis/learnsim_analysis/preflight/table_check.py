@@ -96,7 +96,7 @@ def _table_facts(scenario: Scenario, source: str) -> Iterator[Fact]:
 
 
 def stray_remark(cell: str) -> str:
-    return f"A stray time: {cell} is far from all the rest, so the row is answered at their nearer end."
+    return f"A stray time: {cell} is far from all the rest, so it is set between its neighbours'."
 
 
 def _wild_cells(scenario: Scenario, source: str) -> Iterator[Fact]:

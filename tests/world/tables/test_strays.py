@@ -26,7 +26,8 @@ def test_stray_dates_change_no_default_and_lose_no_row(strays, policy):
     times[5 : 5 + len(strays)] = strays
     clean, stray = scenario(HOURS, policy), scenario(times, policy)
     assert (stray.document(), stray.origin) == (clean.document(), clean.origin)
-    assert sorted(drawn(stray)[1][:, 0]) == list(range(600))
+    for ours, theirs in zip(drawn(stray), drawn(clean), strict=True):  # so no truth comes early
+        np.testing.assert_allclose(ours, theirs)
     assert stray.tables["s"].table.strays[0] == f"row 6, column 't': '{strays[0]}'"
 
 

@@ -11,7 +11,7 @@ MOST_CITED = 3
 
 
 def without_strays(cells: Cells, spelling: Spelling, times: Doubles) -> tuple[Doubles, tuple[str, ...]]:
-    """The times with each stray moved to the nearer end of the rest, and the first few strays' cells.
+    """The times with each stray set between its neighbours in the file, and the first few strays' cells.
 
     Left in place, strays would set the duration, and with it every rate, default and axis. Up to a hundredth
     of the times are stray if the gap to the rest is longer than the rest. More need a longer gap.
@@ -24,5 +24,7 @@ def without_strays(cells: Cells, spelling: Spelling, times: Doubles) -> tuple[Do
     gaps = np.flatnonzero((beyond <= few) & (np.diff(distinct) > span * np.maximum(1, 100 * beyond / count)))
     first = distinct[gaps[gaps < few].max(initial=-1) + 1]
     last = distinct[gaps[gaps >= few].min(initial=len(distinct) - 1)]
-    strays = np.flatnonzero((times < first) | (times > last))[:MOST_CITED]
-    return times.clip(first, last), tuple(cells.cite(row, spelling.time_columns) for row in strays)
+    is_stray = (times < first) | (times > last)
+    strays, others, mended = np.flatnonzero(is_stray), np.flatnonzero(~is_stray), times.copy()
+    mended[strays] = np.interp(strays, others, times[others])
+    return mended, tuple(cells.cite(row, spelling.time_columns) for row in strays[:MOST_CITED])
