@@ -62,8 +62,8 @@ def read_table(origin: "Path | DataFrame", form: TableFormat, columns: Sequence[
 def read_rows(cells: Cells, form: TableFormat) -> Table:
     """The table with its times, and no column yet."""
     times, dated = read_times(cells, form)
-    order = np.argsort(times, kind="stable")
     times, strays = without_strays(cells, form, times)
+    order = np.argsort(times, kind="stable")
     return Table(len(times), times[order], dated, {}, {}, cells.digest, order, strays)
 
 
