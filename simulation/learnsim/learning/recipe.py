@@ -33,7 +33,12 @@ class Recipe(NamedTuple):
         if not _is_estimator(given):
             raise TypeError("it needs `fit` and `predict`, or `learn_one` and `predict_one`")
         if hasattr(given, "learn_one"):
+            if strays := sorted(set(options) - set(getattr(given, "steps", options))):
+                raise TypeError(
+                    f"the options of a River pipeline go under a step's name, and {strays[0]!r} is none"
+                )
             fresh = given.clone(options)
+            fresh = fresh.clone(_river_seeds(fresh._get_params()))
         elif hasattr(given, "get_params"):
             from sklearn.base import clone
 
@@ -59,6 +64,15 @@ class Recipe(NamedTuple):
 
 def _is_estimator(given: Any) -> bool:
     return all(hasattr(given, own) for own in ("fit", "predict")) or hasattr(given, "learn_one")
+
+
+def _river_seeds(params: Any) -> Any:
+    """River's parameters, with 0 for each open seed. Those of a part come in a pair with its class."""
+    if isinstance(params, dict):
+        return {
+            name: 0 if name == "seed" and own is None else _river_seeds(own) for name, own in params.items()
+        }
+    return tuple(map(_river_seeds, params)) if type(params) is tuple else params
 
 
 def _seeded(estimator: Any) -> Any:

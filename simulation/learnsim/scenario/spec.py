@@ -157,7 +157,8 @@ class ScenarioSpec:
             cost, takes, speed = process.learning.cost, process.retraining_takes, entity.speed
             if takes is None and entity.retraining_takes is not None:
                 takes = entity.retraining_takes * (cost / mean_cost)
-            if process.retraining_takes is not None or (takes == 0 and speed < inf):
+            own = process.retraining_takes is not None or (process.learning.model and takes is not None)
+            if own or (takes == 0 and speed < inf):
                 speed = (entity.overhead + cost * process.retraining_work()) / takes if takes else inf
             return Tariff(entity.speed, entity.overhead, cost, speed, takes)
 

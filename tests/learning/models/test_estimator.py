@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.base import BaseEstimator, RegressorMixin, clone
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier, SGDRegressor
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
@@ -160,7 +162,10 @@ def test_one_call_answers_all_the_rows_of_a_fit_and_a_shared_fit_is_made_once(ca
     with shared_fits(tmp_path):
         first = simulate(scenario(Spy()))
         kinds = [kind for kind, _, _ in calls]
-        assert (kinds.count("fit"), kinds.count("predict")) == (8, 8 + 2)  # two see that rows are independent
+        assert (kinds.count("fit"), kinds.count("predict")) == (
+            8,
+            8 + 1,
+        )  # one sees that rows are independent
         calls.clear()
         assert simulate(scenario(Spy()), seed=2).uses.equals(first.uses)
         simulate(scenario(Spy(), {"policy.every": 100}))
@@ -293,8 +298,89 @@ def test_every_policy_runs_a_model_and_a_copy_goes_on_alike(kind):
     assert run.summary["score"] < (30 if kind in ("never", "drift") else 11)
 
 
-def test_a_pipeline_that_looks_at_other_rows_is_never_shown_later_ones():
-    peeking = make_pipeline(FunctionTransformer(lambda frame: frame.shift(-1).fillna(frame)), Ridge())
-    more = {"processes.p": {"inputs": [], "lags": {"y": [1]}}, "record.metric": "mae"}
-    noise = shop().assign(y=np.random.default_rng(1).normal(size=400))
-    assert simulate(scenario(peeking, more, noise)).summary["score"] > 0.7
+@pytest.mark.parametrize(
+    ("peek", "last"),
+    [
+        (lambda frame: frame.shift(-1).fillna(frame).fillna(0), Ridge()),
+        # Its first fits have too few records for a split, and so hide the look.
+        (lambda frame: frame.shift(-1).fillna(frame), HistGradientBoostingRegressor(max_iter=5)),
+        (lambda frame: frame.bfill().fillna(0), Ridge()),
+        (lambda frame: frame.fillna(frame.mean()).fillna(0), Ridge()),
+    ],
+)
+def test_a_pipeline_that_looks_at_other_rows_is_never_shown_later_ones(peek, last):
+    model, table = make_pipeline(FunctionTransformer(peek), last), shop(160)
+    table.loc[120, "x"] = np.nan
+    changed = table.assign(x=table.x.where(table.index <= 120, -table.x))
+    one, other = (simulate(scenario(model, NUMBERS, own)).uses.answer[:121] for own in (table, changed))
+    assert one.equals(other)
+
+
+def test_a_later_row_is_a_fault_only_of_the_fit_that_must_answer_it():
+    table = shop()
+    table.loc[222, "x"] = np.nan
+    with pytest.raises(InputError, match=r"222.*could not predict"):
+        simulate(scenario(Ridge(), NUMBERS, table))
+
+
+@pytest.mark.parametrize("kind", ["online", "threshold"])
+def test_a_model_that_cannot_answer_from_a_handful_of_records_waits_for_more(kind):
+    run = simulate(scenario(KNeighborsRegressor(), NUMBERS | {"policy": {"kind": kind}}, shop(40)))
+    assert run.summary["retrainings"] > 20
+
+
+def test_classes_that_are_whole_numbers_reach_the_model_as_such():
+    table = shop().assign(y=lambda own: (own.x > 50).astype(int))
+    model = GridSearchCV(pipeline(LogisticRegression(class_weight={0: 1, 1: 9})), {}, scoring="f1", cv=2)
+    run = simulate(scenario(model, {"sources.s.categories": ["y"], "record.metric": "log_loss"}, table))
+    chances = backtest(model, table, "predict_proba")
+    assert run.summary["score"] == pytest.approx(metrics.log_loss(table.y[100:], chances))
+
+
+def test_boosting_libraries_work_inside_other_estimators():
+    xgboost, lightgbm = pytest.importorskip("xgboost"), pytest.importorskip("lightgbm")
+    table, few = shop(200).assign(y=lambda own: 9.0 * (own.kind == "a")), {"n_estimators": 9, "n_jobs": 1}
+    light = lightgbm.LGBMRegressor(learning_rate=0.5, min_child_samples=5, verbosity=-1, **few)
+    for model, own in [
+        (pipeline(xgboost.XGBClassifier(**few)), table.assign(y=table.kind)),
+        (TransformedTargetRegressor(xgboost.XGBRegressor(**few)), table),
+        (GridSearchCV(light, {"num_leaves": [3]}, cv=2), table),
+    ]:
+        assert simulate(scenario(model, {}, own)).summary["score"] < 0.1
+
+
+@pytest.mark.parametrize("library", ["lightgbm.LGBM", "xgboost.XGB"])
+def test_the_positive_class_of_a_booster_is_1_whichever_comes_first(library):
+    module, prefix = library.split(".")
+    make = getattr(pytest.importorskip(module), prefix + "Classifier")
+    model = make(n_estimators=9, scale_pos_weight=9, n_jobs=1, verbosity=0 if prefix == "XGB" else -1)
+    table = shop().assign(y=1 - np.arange(400) % 2)
+    run = simulate(
+        scenario(model, NUMBERS | {"sources.s.categories": ["y"], "record.metric": "log_loss"}, table)
+    )
+    chances = backtest(model, table[["x", "y"]], "predict_proba")
+    assert run.summary["score"] == pytest.approx(metrics.log_loss(table.y[100:], chances), rel=1e-5)
+
+
+def test_a_search_that_fails_gives_the_cause():
+    with pytest.raises(InputError, match=r"fits failed.*could not convert string"):
+        simulate(scenario(GridSearchCV(Ridge(), {"alpha": [1]}, cv=2)))
+
+
+def test_a_class_that_the_model_rules_out_leaves_its_correction_finite():
+    table = shop(1300).assign(y=np.where(np.arange(1300) < 50, "low", "high"))
+    more = {"policy": {"kind": "never", "correct": True}, "processes.p.model": "ridge"}
+    entity = Entity(scenario(Ridge(), more, table))
+    entity.advance(1290)
+    correction = entity.processes["p"].knowledge.correction
+    assert np.abs(correction._offsets).max() < 700  # beyond which the odds overflow
+
+
+def test_the_time_of_one_process_leaves_that_of_an_untimed_network_alone():
+    network = {"processes.q": {"source": "s", "inputs": ["x"]}, "goals.g.processes": ["p", "q"]}
+    more = network | {"entity": {"retraining_takes": None, "learners": 2}}
+    runs = (
+        simulate(scenario(pipeline(Ridge()), more | {"processes.p.retraining_takes": own})) for own in (0, 9)
+    )
+    free, slow = (run.processes.learner_time[1] for run in runs)
+    assert free == slow > 0

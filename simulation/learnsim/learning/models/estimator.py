@@ -1,7 +1,9 @@
 """A user's own estimator as a model. It gets the rows as the file has them, one estimator for each output."""
 
+import re
 from collections.abc import Callable
-from copy import copy
+from contextlib import suppress
+from copy import copy, deepcopy
 from functools import partial
 from hashlib import sha256
 from typing import Any, Self, TypeVar
@@ -13,6 +15,7 @@ from learnsim.errors import ModelError
 from learnsim.learning.costs import retraining_work
 from learnsim.learning.model import Effort, KnowledgeView, Material
 from learnsim.learning.models.adapters import Adapter, RiverAdapter, adapter_for
+from learnsim.learning.models.batching import Batching
 from learnsim.learning.models.fit_cache import fitted_once
 from learnsim.learning.models.refitting import refit
 from learnsim.learning.models.scaled_estimator import ScaledEstimator
@@ -29,31 +32,33 @@ _PLENTY = 1024  # records
 
 
 class EstimatorModel:
-    """It answers ahead as many rows as it is likely to serve, and keeps that in their marks."""
+    """It answers ahead as many rows as it is likely to serve, and keeps that in their marks.
+
+    A step is too small to be worth a copy of the estimators, so the models before and after it share them.
+    The later one holds the step as its *lesson*, and learns that only once it has come into service.
+    """
 
     size, hidden_neurons, context = (0, 0), 0, None
 
     def __init__(self, columns: Columns, settings: LearningSettings, scaling: ScaledEstimator) -> None:
-        self._columns, self._recipe, self._steps = columns, settings.recipe, settings.can.step
+        self._columns, self._recipe, self._batching = columns, settings.recipe, Batching(len(columns.inputs))
         self._scaling = scaling
         """It answers until the first fit, and scales records for the detection of changes."""
         self._as_they_are = scaling.slots.copy()
         self._adapters: list[Adapter] = []
         self._fit = np.nan
         """Tells its own answers in the marks from those of other fits."""
-        self._ahead, self._answered = 0 if columns.linked else 2**62, 0
-        self._row_by_row: bool | None = None
-        """Whether a row's answer depends on the other rows of a call; None until that has been tried."""
-        self._lessons: list[Doubles] = []
-        """Records to learn in place when it is first used, as its predecessor has then stopped serving."""
+        self._ahead, self._answered = 2**62, 0
+        """The fewest rows for one call, or 0 to answer none ahead; and the rows that it has served."""
+        self._lesson: Doubles | None = None
         self._learned = 0.0
-        """The number of the newest truth that it has learned."""
+        """The number of the newest truth in its fit or lesson."""
 
     @classmethod
     def new(cls, columns: Columns, settings: LearningSettings, rng: np.random.Generator) -> Self:
         model = cls(columns, settings, ScaledEstimator.new(columns, settings, rng))
-        if model._steps and isinstance((adapters := model._fresh())[0], RiverAdapter):
-            model._adapters, model._ahead = adapters, 0  # it answers from the start
+        if settings.can.step and isinstance((adapters := model._fresh())[0], RiverAdapter):
+            model._adapters, model._ahead = adapters, 0  # it has an answer even before any truth
         return model
 
     @property
@@ -67,24 +72,23 @@ class EstimatorModel:
             # On a copy, for it fills in missing lags, which the estimator is to see as they are.
             self._scaling.answer(moments, sheet[start:end].copy(), marks[start:end], 0, end - start, scored)
             return
-        if end > start and marks.item(end - 1, FIT) != self._fit:
-            until = min(
-                len(sheet), max(end, start + max(self._ahead, 4 * self._answered * bool(self._ahead)))
-            )
-            self._guarded("predict", partial(self._predict, sheet, marks, start, end, until))
+        if end > start and not marks.item(start, FIT) == marks.item(end - 1, FIT) == self._fit:
+            self._learn_lesson()
+            if not self._propose_ahead(sheet[start:], marks[start:], end - start):
+                self._guarded("predict", partial(self._propose, sheet[start:end], marks[start:end]))
         self._answered += (end - start) * (end - start < len(sheet))
         serve(self._as_they_are, moments, sheet, marks, start, end, scored, False)
 
     def untrained(self, moments: Doubles) -> Self:
         model = copy(self)
-        model._scaling = self._scaling.untrained(moments)
+        model._scaling, model._adapters = self._scaling.untrained(moments), []
         return model
 
     def copy(self, knowledge: KnowledgeView, effort: Effort) -> Self:
+        self._learn_lesson()
         model = copy(self)
         model._fit, model._answered = effort.rng.random(), 0
-        if not self._columns.linked and self._adapters and not self._row_by_row:
-            model._ahead = max(FEWEST_AHEAD, 2 * self._answered)
+        model._ahead = max(FEWEST_AHEAD, 2 * self._answered) if self._learned else 2**62
         if knowledge.forgets:
             model._scaling = self._scaling.copy(knowledge, effort)
         return model
@@ -96,14 +100,18 @@ class EstimatorModel:
         return self._unmeasured(self._fitted(material), material.records, "fit", retrained=True)
 
     def update(self, material: Material[Any]) -> Result[Any]:
-        if not self._steps:
-            return self.fit(material._replace(records=material.knowledge.records))
-        records = material.records[material.records[:, USE] > self._learned]
+        knowledge = material.knowledge
+        if not material.settings.can.step:
+            return self.fit(material._replace(records=knowledge.records))
+        # All that is new, and not only the task's: the request that this one replaced had rows too.
+        records = knowledge.records[knowledge.records[:, USE].searchsorted(self._learned, "right") :].copy()
         if not len(records):
             return Result(None, np.nan, np.nan, met=False)
         material.effort.work += retraining_work(1, len(records))
+        if any(episode.model._adapters is self._adapters for episode in knowledge.episodes.past):
+            self._adapters = deepcopy(self._adapters)  # what was set aside stays as it was
         self._adapters, self._ahead = self._adapters or self._fresh(), 0
-        self._lessons, self._learned = [*self._lessons, records], records[-1, USE]
+        self._lesson, self._learned = records, records[-1, USE]
         return self._unmeasured(self, records, "step", retrained=False)
 
     def scaled(self, records: Doubles) -> tuple[Floats, Floats]:
@@ -140,38 +148,52 @@ class EstimatorModel:
                 self._recipe.template + repr(self._columns[:3]).encode() + rows.tobytes()
             ).hexdigest()
 
+        early = len(rows) < min(material.settings.warmup, material.settings.memory)
         try:
             self._adapters = fitted_once(key, partial(fit, rows))
+            for adapter in self._adapters * early:  # some refuse too few records only now
+                self._guarded("predict", partial(adapter.predict, rows[-1:]))
         except ModelError:
-            if len(rows) >= min(material.settings.warmup, material.settings.memory):
+            if not early:
                 raise
             fit(rows[np.arange(_PLENTY) % len(rows)])  # many refuse a handful, which is no fault of theirs
             return None
         material.effort.work += retraining_work(1, len(rows))
-        self._lessons, self._learned = [], material.records[-1, USE]
+        self._learned = material.records[-1, USE]
         return self
 
-    def _predict(self, sheet: Doubles, marks: Doubles, start: int, end: int, until: int) -> None:
-        columns = self._columns
-        while self._lessons:
-            records = self._lessons.pop(0)
+    def _learn_lesson(self) -> None:
+        if (records := self._lesson) is not None:
+            self._lesson = None
             for adapter in self._adapters:
                 self._guarded("learn", partial(adapter.learn, records))
-        if self._row_by_row is None and until > end:
-            self._row_by_row = any(
-                _looks_at_others(own, sheet[start:until], end - start) for own in self._adapters
-            )
-        if self._row_by_row:
-            until, self._ahead = end, 0
-        for output, adapter in enumerate(self._adapters):
-            answers, chances = adapter.predict(sheet[start:until])
-            if not (np.isfinite(answers).all() or isinstance(adapter, RiverAdapter)):
-                raise ValueError("an answer is not a finite number")
-            marks[start:until, columns.block(PROPOSED).start + output] = answers
+
+    def _propose_ahead(self, rows: Doubles, marks: Doubles, asked: int) -> bool:
+        """For more than the first `asked` of these rows, if it may."""
+        count = min(len(rows), max(self._ahead, 4 * self._answered))
+        if count <= asked or not self._ahead or self._columns.linked or not self._batching.safe:
+            return False
+        # A later row that it cannot take is no fault yet, for another fit may serve by then.
+        with suppress(Exception):
+            said = [adapter.predict(rows[:count]) for adapter in self._adapters]
+            checks = enumerate(zip(self._adapters, said, strict=True))
+            if all(self._batching.check(at, adapter, rows[:count], own) for at, (adapter, own) in checks):
+                self._mark(said, marks[:count])
+                return True
+        self._ahead = 0
+        return False
+
+    def _propose(self, rows: Doubles, marks: Doubles) -> None:
+        self._mark([adapter.predict(rows) for adapter in self._adapters], marks)
+
+    def _mark(self, said: list[Doubles], marks: Doubles) -> None:
+        columns = self._columns
+        for output, own in enumerate(said):
+            marks[:, columns.block(PROPOSED).start + output] = own[:, 0]
             for code in range(columns.classes_kept):
-                chance = chances[:, code] if chances is not None and code < chances.shape[1] else 0
-                marks[start:until, columns.block(PROBABILITIES + code).start + output] = chance
-        marks[start:until, FIT] = self._fit
+                chances = own[:, 1 + code] if 1 + code < own.shape[1] else 0
+                marks[:, columns.block(PROBABILITIES + code).start + output] = chances
+        marks[:, FIT] = self._fit
 
     def _guarded(self, what: str, call: Callable[[], T]) -> T:
         try:
@@ -179,12 +201,8 @@ class EstimatorModel:
         except ModelError:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+            first, *rest = str(error).strip().split("\n")
+            # A search quotes the tracebacks of its fits, which end with the cause.
+            quoted = [line for line in rest if re.match(r"[\w.]+Error: ", line)][-1:]
+            cause = " ".join([f"{type(error).__name__}: {first}", *quoted])
             raise ModelError(f"the model {self._recipe.name!r} could not {what}. {cause}") from error
-
-
-def _looks_at_others(adapter: Adapter, rows: Doubles, first: int) -> bool:
-    """A pipeline that fills or centres by the rows of a call would see the later ones in it."""
-    return not np.allclose(
-        adapter.predict(rows[:first])[0], adapter.predict(rows)[0][:first], rtol=1e-6, atol=0
-    )

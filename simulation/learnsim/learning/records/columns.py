@@ -20,9 +20,9 @@ ERROR, CAPPED_LOSS, FIT, RAW_ERROR, LAST_VALUE_ERROR, LOSS, SCORED, STANDING, CO
 """The columns of marks. LOSS is the metric's, and policies see the first two. FIT tells which fit
 has answered a row ahead of its time, and CORRECTED which model's answer was corrected. From ANSWERS on come
 blocks, each with a column for every output."""
-SERVED, LAST_KNOWN, BASELINE, PROPOSED, PROBABILITIES = range(5)
-"""The blocks: the answer, the last known truth, and the two that the answer is blended from. Then, where they
-are kept, one for the probability of each class, and those of `correction`."""
+LAST_KNOWN, BASELINE, PROPOSED, PROBABILITIES = range(1, 5)
+"""The blocks after that of the answers: the last known truth, and the two that an answer is blended from.
+Then, where they are kept, one for the probability of each class, and those of `correction`."""
 SOUND, WILD, UNKNOWN = range(3)
 """The STANDING of a row whose truth is due."""
 

@@ -21,6 +21,8 @@ from learnsim.learning.records.scoring import block, log_loss, number_loss
 
 FADING = 1 / 128
 """Of each rate's losses so far, with each truth."""
+MOST_OFFSET = 50.0
+"""Of log odds. That of a class which the model rules out would else grow until it overflows."""
 _RATES = len(CORRECTION_RATES)
 
 
@@ -108,12 +110,13 @@ def _learn(
                     _shift_odds(moments, own, output, offsets[output, rate], rate)
                 for code in range(offsets.shape[2]):
                     miss = (code == truth) - own[_candidate(moments, output, rate, code)]
-                    offsets[output, rate, code] += step * miss
+                    moved = offsets[output, rate, code] + step * miss
+                    offsets[output, rate, code] = min(max(moved, -MOST_OFFSET), MOST_OFFSET)
             else:
                 miss = abs(truth - own[_candidate(moments, output, rate, 0)])
                 loss = number_loss(int(moments[0, LOSS_KIND]), miss, truth)
                 left = truth - own[_candidate(moments, output, 0, 0)] - offsets[output, rate, 0]
-                offsets[output, rate, 0] += step * left
+                offsets[output, rate, 0] += 0.0 if np.isnan(left) else step * left
             if not np.isnan(loss):
                 losses[output, rate] += loss - FADING * losses[output, rate]
 

@@ -43,7 +43,7 @@ def entity(
         for own in processes
     }
     timed = [(own, takes) for own in processes if (takes := times[own.name]) is not None]
-    if speed is None and timed:
+    if speed is None and len(timed) == len(processes) > 0:  # one process's time says nothing of another's
         work = sum(settings.overhead + own.learning.cost * own.retraining_work() for own, _ in timed)
         stated = {takes for _, takes in timed}
         mean = fmean(takes for _, takes in timed) if len(stated) > 1 else stated.pop()

@@ -57,6 +57,8 @@ def check_metric(metric: str, processes: Iterable[ProcessSpec], faults: Faults) 
         if not METRICS[metric].suits(is_class=bool(own)):
             suited = ", ".join(repr(name) for name, other in METRICS.items() if other.suits(bool(own)))
             kind = "a class" if own else "a number"
-            faults.add(("record", "metric"), f"the output {column!r} is {kind}, so expected one of {suited}")
+            hint = "" if own else ". If its numbers stand for classes, list it in its source's `categories`"
+            told = f"the output {column!r} is {kind}, so expected one of {suited}{hint}"
+            faults.add(("record", "metric"), told)
         elif metric == "auc" and len(own) > 2:
             faults.add(("record", "metric"), f"'auc' needs two classes, and {column!r} has {len(own)}")
