@@ -85,8 +85,9 @@ def test_the_live_page_counts_them_as_they_happen():
     ("keys", "warning"),
     [
         ({"entity.answering_load": 0.5}, "adds nothing to the error of: g"),
+        ({"entity.answering_load": 1}, "the learners' time, and answering 1."),
         ({"goals.g.deadline": 1}, "nothing for: g"),
     ],
 )
-def test_check_warns_of_a_load_or_a_deadline_that_stands_alone(keys, warning):
+def test_check_warns_of_overload_and_of_a_load_or_a_deadline_that_stands_alone(keys, warning):
     assert warning in printed(check(small(keys)))

@@ -66,7 +66,7 @@ def waiting(job: Any, waits: Mapping[str, float], times: Times) -> Iterator[str]
         yield f"It waited {total} in all: {listed(parts, len(longest))}."
     if job.preemptions:
         often = {1: "once", 2: "twice"}.get(job.preemptions, f"{job.preemptions:,} times")
-        yield f"A more urgent job interrupted it {often}."
+        yield f"Something more urgent interrupted it {often}."
 
 
 def all_waits(waits: Mapping[str, float], times: Times) -> str:

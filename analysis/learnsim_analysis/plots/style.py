@@ -33,7 +33,7 @@ REASON_COLOURS = {
     "no_capacity": "#303435",
 }
 GROUND_COLOURS = {"foreground": "#1b5e63", "background": "#a3cfcb"}
-LEARNER_COLOURS = {"answering": "#e8c9a0", **GROUND_COLOURS}
+LEARNER_COLOURS = {"answering": "#dbb27c", **GROUND_COLOURS}
 FATE_COLOURS = {"answered": "#9db8d2", "late": "#f0b429", "missed": "#c81d25", "waiting": "#303435"}
 OUTCOME_COLOURS = {
     "met": "#2166ac",

@@ -126,12 +126,13 @@ def _of_capacity(scenario: Scenario, outlook: Outlook) -> Iterator[str]:
             yield f"no deadline, so waiting for an answer adds nothing to the error of: {listed(patient)}."
     elif hurried := [own.declared for own in scenario.goals if own.deadline is not None]:
         yield f"without entity.answering_load, the deadline does nothing for: {listed(hurried)}."
-    if (load := outlook.load()) > 1:
+    if (load := outlook.load()) + (answering := scenario.entity.answering_load) > 1:
         every = getattr(scenario.policy, "every", None)
         when = f"every {every:g}" if isinstance(every, float) else "at the start and after each change"
         yield (
             f"more work is asked for than can be done: retraining each process {when} takes {load:.3g} times "
-            "the learners' time. Raise entity.speed or entity.learners, unless overload is the point."
+            f"the learners' time{f', and answering {answering:g}' * bool(answering)}. "
+            "Raise entity.speed or entity.learners, unless overload is the point."
         )
 
 

@@ -33,7 +33,7 @@ def test_a_job_is_told_from_its_request_to_its_result():
         "It rose a rung to learn, as usage had surged and the process was used more than most.",
         "It waited 3.5 hours in all: 2.5 hours because no learner was free "
         "and 1 hour because the process was in use.",
-        "A more urgent job interrupted it once.",
+        "Something more urgent interrupted it once.",
         "It met its target at hour 15.5: the error on the new records went from 0.5 to 0.2.",
         "It used by_signal and rprop, of which rprop did most, took 12,000 units of work "
         "and changed 49 weights.",

@@ -10,7 +10,7 @@ from learnsim_analysis.studies import compare, sweep
 
 SPEEDS = {"entity.speed": [1e5, 1e3, 1e4]}
 RANGES = {key: {"from": 1, "to": 9} for key in ("entity.overhead", "policy.rest", "policy.epochs")}
-HISTORIES = ["utilisation", "learning-types", "errors"]
+HISTORIES = ["utilisation", "learning-types", "errors", "postponements"]
 
 
 def swept(vary, **more):
@@ -56,6 +56,38 @@ def test_a_history_joins_every_mean_within_its_stretch():
     assert list(ax.lines[-1].get_xdata()) == list(rows.dropna(subset="mean")["time"])
 
 
+def test_histories_show_each_ground_on_its_own_scale_and_fold_on_the_cycle():
+    usage = {"mean": 0.5, "amplitude": 0.4, "period": 20}
+    keys = {"entity.answering_load": 0.7, "goals.*.deadline": 1, "goals.*.usage": usage, "record.interval": 1}
+    result = swept({"entity.learners": [1, 2, 3]}, overrides=keys | {"goals.g.importance": 1})
+    figures = dict(plots.figures(result))
+    lanes = {
+        name: [own.get_text().split(",")[0] for own in figures[name].axes[0].get_yticklabels()]
+        for name in figures
+    }
+    assert {"missed", "late", "answering", "foreground"} < set(lanes["utilisation-cycle"])
+    assert {"all pursuits", "all jobs", "no_capacity"} < set(lanes["postponements-cycle"])
+    floor = lanes["learning-types"].index("foreground adjust")
+    assert (
+        max(ax.lines[2 * floor + 1].get_ydata().max() for ax in figures["learning-types"].axes) > floor + 0.6
+    )
+    assert figures["utilisation-cycle"].axes[0].get_xlim() == pytest.approx((20 / 48, 20 - 20 / 48))
+    with pytest.raises(InputError, match="no usage cycle"):
+        plots.errors(swept({}), folded=True)
+
+
+def test_long_titles_stay_within_their_panels():
+    figure = plots.learning_types(
+        swept({}, cases={f"{own} {'a long name ' * 3}": {"entity.speed": own} for own in (1e3, 1e4, 1e5)})
+    )
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        (title,) = (
+            own for own in ax.get_children() if getattr(own, "get_text", str)() == ax.get_title("left")
+        )
+        assert title.get_window_extent().x1 <= ax.get_window_extent().x1
+
+
 def test_plot_takes_a_stretch_of_a_sweep(cli):
     swept({}, out="out")
     assert len(cli("plot", "out", "--from", 20, "--format", "svg").out.split()) == len(HISTORIES)
@@ -82,7 +114,11 @@ def test_ax_takes_one_case_or_point():
     assert [text.get_text() for text in first.get_legend().texts] == ["frontier", "never", "periodic"]
     assert first.lines[-1].get_ydata() == result.table["weighted_error"][3]
     plots.utilisation(result, point=3, ax=second)
-    assert [tick.get_text() for tick in second.get_yticklabels()] == ["level 4", "level 2"]
+    assert [tick.get_text().split(",")[0] for tick in second.get_yticklabels()] == [
+        "background",
+        "level 4",
+        "level 2",
+    ]
 
 
 def test_a_sweep_shows_itself_in_a_notebook():
@@ -98,7 +134,7 @@ def test_a_sweep_shows_itself_in_a_notebook():
 )
 def test_histories_give_the_unit_of_time(overrides, time, rate):
     figure = plots.utilisation(swept({}, overrides=overrides))
-    assert (figure.axes[0].get_xlabel(), figure.get_supylabel().splitlines()[0]) == (time, rate)
+    assert (figure.axes[0].get_xlabel(), figure.get_supylabel().split(";")[0]) == (time, rate)
 
 
 def test_settings_that_differ_in_a_late_digit_stay_distinct(cli):

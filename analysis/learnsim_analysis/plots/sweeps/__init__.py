@@ -5,7 +5,7 @@ A figure with a panel for each case or point takes `ax` once `case` or `point` h
 
 from learnsim_analysis.plots.sweeps.choice import figures
 from learnsim_analysis.plots.sweeps.frontier import frontier
-from learnsim_analysis.plots.sweeps.histories import errors, learning_types, utilisation
+from learnsim_analysis.plots.sweeps.histories import errors, learning_types, postponements, utilisation
 from learnsim_analysis.plots.sweeps.responses import differences, levels, lines
 from learnsim_analysis.plots.sweeps.surfaces import effects, heat_map, sensitivity
 
@@ -19,6 +19,7 @@ __all__ = [
     "learning_types",
     "levels",
     "lines",
+    "postponements",
     "sensitivity",
     "utilisation",
 ]

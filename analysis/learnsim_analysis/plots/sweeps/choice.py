@@ -30,6 +30,9 @@ def figures(sweep: Sweep) -> Iterator[tuple[str, Figure]]:
         yield "frontier", frontier(sweep)
     if sweep.histories is not None and sweep.info["design"] == "grid":
         yield from over_time(sweep)
+        if sweep.cycles is not None:
+            yield "utilisation-cycle", histories.utilisation(sweep, folded=True)
+            yield "postponements-cycle", histories.postponements(sweep, folded=True)
 
 
 def over_time(sweep: Sweep, start: float = 0, end: float = inf) -> Iterator[tuple[str, Figure]]:
@@ -37,6 +40,8 @@ def over_time(sweep: Sweep, start: float = 0, end: float = inf) -> Iterator[tupl
     yield "utilisation", histories.utilisation(sweep, start=start, end=end)
     yield "learning-types", histories.learning_types(sweep, start=start, end=end)
     yield "errors", histories.errors(sweep, start=start, end=end)
+    if histories.has_waits(sweep):
+        yield "postponements", histories.postponements(sweep, start=start, end=end)
 
 
 def _responses(sweep: Sweep) -> Iterator[tuple[str, Figure]]:

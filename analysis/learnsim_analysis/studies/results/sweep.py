@@ -87,7 +87,7 @@ class Sweep:
 
     def detach(self) -> None:
         """Read everything, so that the folder may go."""
-        _ = self.runs, self.histories, self._steps
+        _ = self.runs, self.histories, self.cycles, self._steps
         self.folder = None
 
     @property
@@ -149,6 +149,12 @@ class Sweep:
     def histories(self) -> pd.DataFrame | None:
         """`point`, `time`, `measure`, `series`, `mean`, `low`, `high`; None for over 100 points."""
         file = self._home / "histories.parquet"
+        return read_parquet(file, HISTORY) if file.exists() else None
+
+    @cached_property
+    def cycles(self) -> pd.DataFrame | None:
+        """As `histories`, folded on the usage cycle; None also where there is no cycle."""
+        file = self._home / "cycles.parquet"
         return read_parquet(file, HISTORY) if file.exists() else None
 
     @cached_property

@@ -17,7 +17,8 @@ from learnsim_analysis.studies.spec.modules import module_hashes
 FORMAT = 2
 HEADER, CONTRASTS, MODULES, LOCK = "sweep.json", "comparison.json", "modules.json", ".sweep.lock"
 MEASURED = "measured.json"
-TABLES = "runs.parquet", "runs.csv", "histories.parquet", "steps.parquet", "trials.parquet", "trials.csv"
+TABLES: tuple[str, ...] = "runs.parquet", "runs.csv", "histories.parquet", "cycles.parquet", "steps.parquet"
+TABLES += "trials.parquet", "trials.csv"
 SHAPE = {"kind": str, "name": str, "description": str, "design": str, "varied": [str], "seed": int}
 SHAPE |= {"cases": dict, "software": dict, "scenarios": dict}
 

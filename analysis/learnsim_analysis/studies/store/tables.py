@@ -48,7 +48,8 @@ def write_tables(folder: Path, journal: Journal, runs: Runs, trials: Runs | None
     _write_runs(folder / "runs", journal, *runs)
     _write_parquet(_steps(journal, *runs), folder / "steps.parquet")
     if runs.with_histories:
-        _write_parquet(_histories(journal, *runs), folder / "histories.parquet")
+        _write_parquet(_histories(journal, *runs, folded=False), folder / "histories.parquet")
+        _write_parquet(_histories(journal, *runs, folded=True), folder / "cycles.parquet")
     if trials:
         _write_runs(folder / "trials", journal, *trials)
 
@@ -116,13 +117,18 @@ def _steps(journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> I
         yield pd.concat(part).astype({"level": int})
 
 
-def _histories(journal: Journal, points: Sequence[Point], seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
+def _histories(
+    journal: Journal, points: Sequence[Point], seeds: Sequence[int], folded: bool
+) -> Iterator[pd.DataFrame]:
     from learnsim.results.history import SERIES
+    from learnsim.scheduling.load import PARTS
 
+    columns = slice(-PARTS, None) if folded else slice(-PARTS)
     for number, point in enumerate(points):
         packed = (journal.outcome(point.key, seed).history for seed in seeds)
-        found = estimate(map(_unpacked, filter(None, packed)))
-        if found.mean.ndim:
+        courses = (_unpacked(own).reshape(len(SERIES) + 1, -1) for own in packed if own)
+        found = estimate(own[:, columns].ravel() for own in courses)
+        if not np.isnan(found.mean).all():
             steps = len(found.mean) // (len(SERIES) + 1)
             measure, series = np.repeat(SERIES, steps, axis=0).T
             values = number, np.tile(found.mean[:steps], len(SERIES)), measure, series
