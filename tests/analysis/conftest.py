@@ -1,4 +1,9 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
+
+from learnsim_analysis.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +34,17 @@ def odd_scenario(odd_names):
             for level, name in enumerate(names, 1)
         },
     }
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command in this process."""
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["learnsim", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
+
+    return run

@@ -10,7 +10,8 @@ import pytest
 PAGE = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
 LISTED = re.findall(r"^::: (\S+)", PAGE, re.MULTILINE)
 PACKAGES = ["learnsim", "learnsim.networks", "learnsim.testing"] + [
-    f"learnsim_analysis.{name}" for name in ("explain", "plots", "plots.sweeps", "report", "studies")
+    f"learnsim_analysis.{name}"
+    for name in ("explain", "planning", "plots", "plots.sweeps", "report", "studies")
 ]
 
 

@@ -9,7 +9,17 @@ import pytest
 from learnsim import load
 
 GENERATED = ["hidden-cause", "levels", "mixed", "periodic", "wave"]
-REPLAYED = ["air", "bikes", "electricity", "births", "stations", "employment", "flights"]
+REPLAYED = [
+    "air",
+    "bikes",
+    "electricity",
+    "births",
+    "stations",
+    "employment",
+    "flights",
+    "housing",
+    "weather",
+]
 
 
 def made_up(source, processes, rows=600):

@@ -20,6 +20,8 @@ COMMANDS = (
     "new",
     "sweep",
     "compare",
+    "plan",
+    "advise",
     "plot",
     "explain",
     "report",

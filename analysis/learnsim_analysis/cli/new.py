@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from learnsim_analysis.cli.options import Plugins, overrides
+from learnsim_analysis.cli.options import EachColumn, Group, Horizon, Output, Plugins, Time, overrides
 from learnsim_analysis.cli.terminal import say, show
 
 
@@ -13,27 +13,11 @@ def new(
     table: Annotated[
         Path | None, typer.Option(metavar="DATA", help="A CSV, TSV, Excel or Parquet file to fit it to.")
     ] = None,
-    output: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN", help="A column of the table to predict. Default: a guess. Repeatable."
-        ),
-    ] = None,
-    time: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="The column of the time, or none. Repeat it to join several."),
-    ] = None,
-    group: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="One model for each of its values, or none. Repeatable."),
-    ] = None,
-    each_column: Annotated[
-        bool,
-        typer.Option("--each-column", help="The table has a column for each series: one model for each."),
-    ] = False,
-    horizon: Annotated[
-        str | None, typer.Option(metavar="TIME", help="How far ahead to forecast, such as 90min, 24h or 7d.")
-    ] = None,
+    output: Output = None,
+    time: Time = None,
+    group: Group = None,
+    each_column: EachColumn = False,
+    horizon: Horizon = None,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="ridge, trees or a plug-in's. Default: a small network."),

@@ -25,6 +25,24 @@ Out = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
 NoPlots = Annotated[bool, typer.Option("--no-plots", help="Draw no figures.")]
+Output = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="A column of the table to predict. Default: a guess. Repeatable."),
+]
+Time = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="The column of the time, or none. Repeat it to join several."),
+]
+Group = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="One model for each of its values, or none. Repeatable."),
+]
+EachColumn = Annotated[
+    bool, typer.Option("--each-column", help="The table has a column for each series: one model for each.")
+]
+Horizon = Annotated[
+    str | None, typer.Option(metavar="TIME", help="How far ahead to forecast, such as 90min, 24h or 7d.")
+]
 
 
 def overrides(sets: list[str] | None) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What `sweep` and `compare` share: options, progress, and how they end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Annotated, Any
@@ -90,15 +90,9 @@ def command(context: typer.Context) -> list[str]:
 
 
 @contextmanager
-def shared_arguments(context: typer.Context) -> Iterator[dict[str, Any]]:
-    """Of `sweep` and `compare`, from the command's. They show a bar for each stage, and each failure."""
-    given, bars, failures = context.params, dict[str, Any](), count(1)
-
-    def tell_failure(text: str) -> None:
-        if (number := next(failures)) <= MOST_FAILURES:
-            say(f"Failed: {printable(text)[:400]}")
-        elif number == MOST_FAILURES + 1:
-            say("More runs failed. All will be in runs.csv.")
+def stage_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Shows a study's progress, with a bar for each stage."""
+    bars = dict[str, Any]()
 
     def tell(doing: str, done: int, total: int) -> None:
         if doing not in bars:
@@ -110,6 +104,21 @@ def shared_arguments(context: typer.Context) -> Iterator[dict[str, Any]]:
         bars[doing](done / (total or 1))
 
     with ExitStack() as stack:
+        yield tell
+
+
+@contextmanager
+def shared_arguments(context: typer.Context) -> Iterator[dict[str, Any]]:
+    """Of `sweep` and `compare`, from the command's. They show the progress, and each failure."""
+    given, failures = context.params, count(1)
+
+    def tell_failure(text: str) -> None:
+        if (number := next(failures)) <= MOST_FAILURES:
+            say(f"Failed: {printable(text)[:400]}")
+        elif number == MOST_FAILURES + 1:
+            say("More runs failed. All will be in runs.csv.")
+
+    with stage_bars() as tell:
         yield {key: given[key] for key in ("replicates", "seed", "jobs", "cluster", "out")} | {
             "vary": axes(given["vary"]),
             "overrides": overrides(given["sets"]),

@@ -40,7 +40,7 @@ def guess(surveyed: Survey, groups: list[Integers], where: str, wide: bool = Fal
     `groups` has the rows of each group.
     """
     table = surveyed.table
-    missing = sorted({code for name in table.columns if (code := _code_for_none(table, name)) is not None})
+    missing = codes_for_none(table)
     table = replace(
         table,
         values={name: np.where(np.isin(own, missing), np.nan, own) for name, own in table.values.items()},
@@ -90,6 +90,10 @@ def known_ahead(name: str) -> bool:
 
 def _known(values: Doubles) -> Doubles:
     return values[~np.isnan(values)]
+
+
+def codes_for_none(table: Table) -> list[int]:
+    return sorted({code for name in table.columns if (code := _code_for_none(table, name)) is not None})
 
 
 def _code_for_none(table: Table, name: str) -> int | None:

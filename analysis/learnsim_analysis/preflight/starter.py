@@ -24,7 +24,7 @@ from learnsim.world.recorded import SECONDS, are_tied
 from learnsim.world.replay import group_rows
 from learnsim.world.tables.header import folded
 from learnsim.world.tables.settings import TableFormat
-from learnsim_analysis.preflight.column_roles import Guesses, guess, known_ahead
+from learnsim_analysis.preflight.column_roles import Guesses, codes_for_none, guess, known_ahead
 from learnsim_analysis.preflight.lags import lags_for
 from learnsim_analysis.preflight.survey import Survey, survey
 from learnsim_analysis.preflight.table_check import stray_remark
@@ -89,15 +89,7 @@ def new_scenario(
         raise InputError(f"{file}: not written: it exists already. Choose another name.")
     text, remarks = BLANK, list[str]()
     if table is not None:
-        form = _format(reading or {})
-        try:
-            found = survey(table, form, outputs, time or form.time_columns, group)
-        except InputError as fault:
-            hint = "\nWith `new`, give a key as --set KEY=VALUE." * bool(
-                re.search(r" = |`missing`", str(fault))
-            )
-            raise InputError(f"{fault}{hint}") from None
-        text, remarks = _fitted(file, table, found, _roles(found, str(table), horizon, each_column), model)
+        text, remarks = fitted_text(file, table, outputs, time, group, reading, horizon, each_column, model)
         # What is written must run as it stands.
         load(tomllib.loads(text), {"sources.data.file": str(table.absolute())}, plugins=plugins)
     try:
@@ -109,6 +101,32 @@ def new_scenario(
             raise
         raise InputError(f"{file}: not written: {error.strerror}.") from error
     return "\n".join([f"Wrote {file}.", *remarks])
+
+
+def fitted_text(
+    file: Path,
+    table: Path,
+    outputs: Sequence[str],
+    time: Sequence[str],
+    group: Sequence[str],
+    reading: Mapping[str, Any] | None,
+    horizon: str | None,
+    each_column: bool,
+    model: str | None,
+    share: float = 1,
+) -> tuple[str, list[str]]:
+    """The scenario for `file`, and its guesses. Inputs and lags go by the first `share` of the rows."""
+    form = _format(reading or {})
+    try:
+        found = survey(table, form, outputs, time or form.time_columns, group)
+    except InputError as fault:
+        hint = "\nWith `new` or `plan`, give a key as --set KEY=VALUE." * bool(
+            re.search(r" = |`missing`", str(fault))
+        )
+        raise InputError(f"{fault}{hint}") from None
+    roles = _roles(found.first(share), str(table), horizon, each_column)
+    roles = roles._replace(guesses=replace(roles.guesses, missing=codes_for_none(found.table)))
+    return _fitted(file, table, found, roles, model)
 
 
 def _format(reading: Mapping[str, Any]) -> TableFormat:
@@ -160,7 +178,7 @@ def _fitted(file: Path, table: Path, found: Survey, roles: Roles, model: str | N
         "# Fitted to a table. These are guesses: correct them, then run `learnsim check` on this file.",
         *(f"# {line}" for line in comments),
         "",
-        *_source(_path_from(file, table), found, roles),
+        *_source(path_from(file, table), found, roles),
         *_learner(roles, model),
         "\n[record]",
         _noted(
@@ -269,7 +287,7 @@ def _toml(value: object) -> str:
     return printable(json.dumps(value, ensure_ascii=False))
 
 
-def _path_from(file: Path, table: Path) -> str:
+def path_from(file: Path, table: Path) -> str:
     """Relative if the two are close enough to be moved together."""
     folder, table = file.resolve().parent, table.parent.resolve() / table.name
     close = table.is_relative_to(folder.parent)

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
+
+import numpy as np
 
 from learnsim.errors import InputError
 from learnsim.world.tables.cells import UNITS, Cells, place
@@ -26,6 +29,23 @@ class Survey:
     group_by: tuple[str, ...]
     doubts: list[str]
     """Why a column could not be read."""
+
+    def first(self, share: float) -> Self:
+        """As if the table ended before the time at which this share of its rows have passed."""
+        table = self.table
+        if share >= 1 or not (rows := int(table.times.searchsorted(table.times[int(share * table.rows)]))):
+            return self
+        values = {name: own[:rows] for name, own in table.values.items()}
+        # Classes are numbered as they first appear.
+        columns = table.columns | {
+            name: replace(own, classes=own.classes[: 1 + int(np.nanmax(values[name], initial=0))])
+            for name, own in table.columns.items()
+            if own.classes
+        }
+        times, places = table.times[:rows], table.places[:rows]
+        return replace(
+            self, table=replace(table, rows=rows, times=times, places=places, columns=columns, values=values)
+        )
 
 
 def survey(

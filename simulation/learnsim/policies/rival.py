@@ -1,5 +1,6 @@
 """What the rivals have in common."""
 
+import sys
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, NonNegativeInt, PositiveFloat
@@ -66,6 +67,12 @@ class WindowSettings(RivalSettings):
         return self.model_copy(update={"every": self.every or 64 * workload.use_gap})
 
 
+class TriggerSettings(RivalSettings):
+    cadence: PositiveFloat | None = None
+    """After the first fit, decide on a retraining only at multiples of this time, as a nightly job would.
+    Default: at every truth. `value` applies it only to a `model`."""
+
+
 class Rival(Policy):
     """A policy whose jobs are retrainings in the background.
 
@@ -118,6 +125,29 @@ class Rival(Policy):
         if priority is None:
             priority = level if self.settings.by_importance else 3
         return [Request(name, task or self.retraining, level, priority, self.ground)]
+
+
+class Trigger(Rival):
+    """Decides by the errors: as each truth arrives, or at its `cadence`."""
+
+    def on_start(self) -> None:
+        super().on_start()
+        self.window = self.settings.cadence
+        self._watched: dict[str, ProcessView] = {}
+
+    def decide(self, process: ProcessView) -> Requests:
+        raise NotImplementedError
+
+    def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
+        if self.window and self.first_is_due(process):
+            self._watched[process.name] = process
+            self.entity.skip_truths(process.name, sys.maxsize)
+        elif self.window:
+            return ()
+        return self.decide(process)
+
+    def on_window(self) -> Requests:
+        return [request for process in self._watched.values() for request in self.decide(process)]
 
 
 class WhenFree(Rival):

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from learnsim.policies.rival import Rival, RivalSettings
+from learnsim.policies.rival import Trigger, TriggerSettings
 from learnsim.scheduling.job import Hold, JobView
 from learnsim.scheduling.load import PARTS
 from learnsim.scheduling.policy import Requests
-from learnsim.scheduling.views import ProcessView, Truths
+from learnsim.scheduling.views import ProcessView
 
 
-class ThresholdSettings(RivalSettings):
+class ThresholdSettings(TriggerSettings):
     kind: str = "threshold"
     above: NonNegativeFloat | None = None
     """The error over the latest 64 uses, by the run's metric, above which a process is retrained. Default:
@@ -28,7 +28,7 @@ class ThresholdSettings(RivalSettings):
         return super().choices() | {"above": [float(f"{unit * own:.3g}") for own in spreads]}
 
 
-class Threshold(Rival):
+class Threshold(Trigger):
     Settings = ThresholdSettings
 
     def on_start(self) -> None:
@@ -37,7 +37,7 @@ class Threshold(Rival):
         self._begun = {name for name, own in self.entity.processes.items() if own.trained}
         self._judged = -1, False
 
-    def on_truths(self, process: ProcessView, truths: Truths) -> Requests:
+    def decide(self, process: ProcessView) -> Requests:
         if self.settings.above is None:
             too_high = process.average_spreads > process.settings.tolerance
         else:

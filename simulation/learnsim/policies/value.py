@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 from learnsim.learning.settings import LearningSettings
 from learnsim.learning.tasks import FILTERS, Retraining, Task, Updates
 from learnsim.policies.refit_gains import RefitGains
-from learnsim.policies.rival import Rival, RivalSettings
+from learnsim.policies.rival import Trigger, TriggerSettings
 from learnsim.policies.spending import affordable_updates, widest_filter
 from learnsim.scheduling.job import JobView, Request
 from learnsim.scheduling.policy import Requests
@@ -27,7 +27,7 @@ UNSETTLED, REPLAYED_LATER = 0.1, 64
 """And later too, of this many of the newest records, while jobs remove more than that share of the error."""
 
 
-class ValueSettings(RivalSettings):
+class ValueSettings(TriggerSettings):
     kind: str = "value"
     forget: bool = True
     """At a break, set the older records aside. `entity.forget_on_break` goes over it."""
@@ -73,7 +73,7 @@ class Account:
     restart: bool = False
 
 
-class Value(Rival):
+class Value(Trigger):
     Settings = ValueSettings
 
     def on_start(self) -> None:
@@ -102,7 +102,8 @@ class Value(Rival):
     def on_contradiction(self, process: ProcessView, kind: str, level: int) -> Requests:
         account = self._accounts[process.name]
         account.due, account.removable = 1, 1.0
-        self.entity.skip_truths(process.name, 0)
+        if process.name not in self._dear:
+            self.entity.skip_truths(process.name, 0)
         if kind == "false_break":  # the network that comes back has met nothing since the break
             account.written = process.written - int(min(process.records, process.truths - account.broke_at))
             account.restart, account.broke_at = False, -math.inf
@@ -115,7 +116,7 @@ class Value(Rival):
         if not truths.arrived:
             return ()
         if process.name in self._dear:
-            return self._request_refit(process)
+            return super().on_truths(process, truths)
         uses = process.truths - account.truths
         error = sum(truths.errors.tolist()) / uses
         if uses > truths.arrived or math.isnan(error):
@@ -131,7 +132,7 @@ class Value(Rival):
         account.income += (earned - uses * account.income) / max(uses, min(account.truths, INCOME_OVER))
         return self._request(process, account)
 
-    def _request_refit(self, process: ProcessView) -> Requests:
+    def decide(self, process: ProcessView) -> Requests:
         """The greatest gain for the learners' time goes first."""
         gain = self._gains.gain(process, self.weights[process.level])
         if gain < 1 or process.started:

@@ -33,6 +33,8 @@ class TableSettings(TableFormat, SourceSettings):
     each_column: tuple[str, ...] = ()
     """For a table with a column of numbers for each series: makes a family with one member for each of these
     columns. `outputs` then has one name, under which each member finds its own column."""
+    only: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    """Keep only these members of the family, as for a quick trial. Time 0 stays that of the whole table."""
     at_end: Literal["error", "stop", "repeat"] = "error"
     """What happens when a usage curve or a trace wants more rows than there are: the run is refused, the
     pursuits stop, or the table starts again with rows that may have been learned."""

@@ -79,7 +79,7 @@ class Session:
     def kept(self) -> bool:
         return bool(self.where.get("out") or self.where.get("under"))
 
-    def run(self, doing: str, runs: Runs, histories: bool) -> None:
+    def run(self, doing: str, runs: Runs, histories: bool, reader: str | None = None) -> None:
         distinct, seeds = {point.key: point for point in runs.points}, runs.seeds
         missing = sum(len(self.journal.missing(key, seeds, histories)) for key in distinct)
         if not missing:
@@ -87,7 +87,7 @@ class Session:
         foreign = self.maker.has_foreign_code
         self._note_modules(loaded_modules() if foreign else ())
         orders = (
-            Order(key, seed, point.labels["case"], point.changes, histories, foreign, self.fits)
+            Order(key, seed, point.labels["case"], point.changes, histories, foreign, self.fits, reader)
             for key, point in distinct.items()
             for seed in self.journal.missing(key, seeds, histories)
         )

@@ -38,6 +38,8 @@ class Order(NamedTuple):
     with_modules: bool
     fits: str | None
     """The folder of the fits that the study's runs share."""
+    reader: str | None = None
+    """The name of a function of the entity and its run, whose figures take the place of the summary's."""
 
 
 class Reply(NamedTuple):
@@ -115,6 +117,8 @@ def _simulated(scenario: "Scenario", order: Order) -> Outcome:
 
     entity = Entity(scenario, order.seed)
     run = entity.result()
+    if order.reader:
+        return Outcome("ok", "", json.dumps(resolve_name(order.reader)(entity, run)), cpu=run.info["cpu"])
     summary = dict(run.summary)
     goals = summary.pop("goals")
     # In the singular, or `goals.NAME.uses` would be both a figure and a key that can be varied.

@@ -38,7 +38,9 @@ def open_sweep(folder: str | Path) -> Sweep:
         <Sweep 'xor': 2 runs>
     """
     folder = Path(expanduser(folder))
-    kind = Comparison if read_header(folder)["kind"] == "comparison" else Sweep
+    if (made_by := read_header(folder)["kind"]) == "plan":
+        raise InputError(f"{folder} holds a plan. Open its report.html, or run its plan.toml.")
+    kind = Comparison if made_by == "comparison" else Sweep
     if not (folder / MANIFEST).exists():
         return kind(folder)
     with TemporaryDirectory() as name, system_errors(copy := Path(name)):

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learnsim.errors import InputError
+from learnsim.errors import InputError, nearest
 from learnsim.scenario.document.cache import FileCache
 from learnsim.scenario.document.draft import Draft
 from learnsim.scenario.faults import Faults
@@ -116,7 +116,11 @@ def _table(
 
     source = settings.file if frame is None else (name,)
     key = source, repr(form), columns, settings.calendar, settings.group_by, each and (each, settings.outputs)
-    return ParsedTable(settings, *cache.get(key, read))
+    table, members = cache.get(key, read)
+    if unknown := [own for own in settings.only or () if own not in members]:
+        hint = nearest(unknown[0], [own for own in members if own is not None])
+        raise InputError(f"only: there is no member {unknown[0]!r}. {hint}")
+    return ParsedTable(settings, table, {own: members[own] for own in settings.only or members})
 
 
 def _trace(settings: TraceSettings, cache: FileCache) -> "Trace":

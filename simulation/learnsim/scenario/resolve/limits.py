@@ -38,7 +38,7 @@ def check(scenario: ScenarioSpec, faults: Faults) -> None:
         (("record", "interval"), duration / scenario.record.interval, MOST_INTERVALS, "reporting intervals"),
         *(
             (("policy", key), duration / step, MOST_TICKS, f"steps of {step:.3g}")
-            for key in ("window", "every")
+            for key in ("window", "every", "cadence")
             if isinstance(step := getattr(scenario.policy, key, None), float) and step
         ),
     ):

@@ -1,0 +1,118 @@
+"""What `learnsim plan` finds on public and generated fleets, and how long it takes.
+
+python analysis/benchmarks/plans.py fleets [--every-nth N] [--fleets A B] [--models A B] [--backtest]
+python analysis/benchmarks/plans.py known [--tables N]
+python analysis/benchmarks/plans.py growth [--shops N]
+
+`fleets` takes every Nth group of each fleet. All runs are in this process, and times are CPU times.
+"""
+
+import argparse
+import resource
+from itertools import product
+
+import backtest
+import numpy as np
+import pandas as pd
+from fleets import MODELS, scenario_of, timed
+from public_data import FLEETS
+
+import learnsim
+from learnsim_analysis.planning import plan, sample_fleet
+
+PERIODS = (28, 91, 182, 364)
+SHOPS = 20
+WORLDS = {"nothing changes": {}, "one jumps": {"jumping": 1}, "all drift": {"drifting": SHOPS}}
+
+
+def planned(scenario, **aim):
+    return timed(lambda: plan(scenario, jobs=0, **aim))
+
+
+def backtest_seconds(fleet, model, groups):
+    table = backtest.table(fleet)
+    table, rest = table[table.group.isin(groups)], backtest.FLEETS[fleet][3:]
+    return sum(timed(backtest.backtest, table, model, every, *rest)[1] for every in PERIODS)
+
+
+def fleets(options):
+    results = []
+    for fleet, model in product(options.fleets, options.models):
+        rows = FLEETS[fleet]()
+        groups = sorted(rows.iloc[:, 0].unique())[:: options.every_nth]
+        result, seconds = planned(scenario_of(fleet, model, rows[rows.iloc[:, 0].isin(groups)]))
+        today, chosen = result.summary["today"], result.summary["plan"]
+        row = {
+            "fleet": fleet,
+            "model": model,
+            "groups": len(groups),
+            "candidates": result.summary["candidates"],
+            "score": chosen["score"] / today["score"],
+            "retrainings": chosen["whole_run"]["retrainings"] / today["whole_run"]["retrainings"],
+            "verdict": result.summary["verdict"],
+            "seconds": seconds,
+        }
+        if options.backtest and fleet in backtest.FLEETS:
+            row["of the backtest's"] = seconds / backtest_seconds(fleet, model, groups)
+        print(row, result.summary["difference"], chosen["policy"], flush=True)
+        results.append(row)
+    print((table := pd.DataFrame(results)).round(3).to_string())
+    mean = np.exp(np.log(table.retrainings).mean())
+    print(f"Retrainings, with the first fits, as a geometric mean: {mean:.3f}")
+
+
+def lasting_loss(chosen, today, world, seeds):
+    """The plan's score over today's, less 1, on other tables of the same kind."""
+    tables = [sample_fleet(shops=SHOPS, seed=seed, **world) for seed in seeds]
+
+    def score(side):
+        changes = {"policy": side["policy"], "entity.learners": side["learners"], "record.score_from": 486}
+        bare = (own.with_({"policy": None}) for own in tables)
+        return np.mean([learnsim.simulate(own.with_(changes)).summary["score"] for own in bare])
+
+    return score(chosen) / score(today) - 1
+
+
+def known(options):
+    """A claim is false if the plan holds, and yet misses the margin of 1% on four other tables."""
+    results, losses = [], {}
+    for (name, world), seed in product(WORLDS.items(), range(options.tables)):
+        result = planned(sample_fleet(shops=SHOPS, seed=seed, **world))[0]
+        today, chosen = result.summary["today"], result.summary["plan"]
+        if (key := (name, repr(chosen["policy"]), chosen["learners"])) not in losses:
+            losses[key] = lasting_loss(chosen, today, world, range(1000, 1004))
+        processes = learnsim.simulate(result.scenario).jobs.query("retraining and started >= 486").process
+        row = {
+            "world": name,
+            "kind": chosen["policy"]["kind"],
+            "retrainings": chosen["retrainings"] / today["retrainings"],
+            "models retrained": processes.nunique(),
+            "of the first shop": (processes == "sales[shop 1]").mean(),
+            "holds": result.summary["holds"],
+            "false claim": result.summary["holds"] and losses[key] > 0.01,
+        }
+        print(row, f"{losses[key]:.4f}", chosen["policy"], flush=True)
+        results.append(row)
+    table = pd.DataFrame(results).groupby("world", sort=False)
+    print(table.mean(numeric_only=True).round(3).to_string(), table.kind.value_counts(), sep="\n")
+
+
+def growth(options):
+    for shops in (options.shops, 10 * options.shops):
+        seconds = planned(sample_fleet(shops=shops, jumping=shops // 10))[1]
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{shops} shops: {seconds:.1f} s, and {peak:.2f} GB at the peak", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("what", choices=["fleets", "known", "growth"])
+    parser.add_argument("--every-nth", type=int, default=1)
+    parser.add_argument("--fleets", nargs="+", default=["births", "stations", "employment", "flights"])
+    parser.add_argument("--models", nargs="+", default=MODELS)
+    parser.add_argument("--backtest", action="store_true")
+    parser.add_argument("--tables", type=int, default=20)
+    parser.add_argument("--shops", type=int, default=20)
+    options = parser.parse_args()
+    planned(sample_fleet(shops=1, days=120))  # imports and compiles
+    {"fleets": fleets, "known": known, "growth": growth}[options.what](options)

@@ -1,0 +1,1 @@
+"""Runs a plan's policy on the log of a real fleet."""

@@ -1,0 +1,111 @@
+"""What a plan is to be: the cheapest that is as good as today, or the best that a budget buys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan
+from typing import Literal
+
+from learnsim_analysis.planning.search.trials import Difference, Trial
+
+Verdict = Literal["holds", "worse", "dearer", "unsure", "too short"]
+
+ALIKE, TRIFLE = 0.1, 0.01
+"""Two costs cannot be told apart within the first share of the lower, or the second of today's."""
+HOPELESS = 0.05
+"""A candidate that misses the margin by this share on a sample of the models gets no further."""
+MOST_SPARE = 0.02
+"""Of the score. Errors that come in bursts give a wide interval even to a plan that is plainly better."""
+FROM_EACH_KIND = 4
+
+
+def _judged(difference: Difference, margin: float) -> Verdict:
+    if difference.mean > margin and not isnan(difference.high):
+        return "worse"
+    return "too short" if difference.too_short else "holds" if difference.high <= margin else "unsure"
+
+
+@dataclass(frozen=True)
+class Within:
+    share: float
+    may_cost_more = False
+
+    def margin(self, today: Trial) -> float:
+        return self.share * abs(today.score)
+
+    def allows(self, trial: Trial, today: Trial) -> bool:
+        """With about a standard error to spare, or the search would pick whatever was lucky."""
+        mean, _, high, _ = trial.worse_than(today)
+        spare = 0 if isnan(high) else min((high - mean) / 2, MOST_SPARE * abs(today.score))
+        return mean + spare <= self.margin(today)
+
+    def waves(self, fronts: Sequence[Sequence[Trial]], today: Trial, scale: float) -> list[list[Trial]]:
+        """Which of a sample's trials to repeat on all models: a later wave only if the earlier all fail."""
+        most = (self.share + HOPELESS) * abs(today.score)
+        fronts = [[own for own in front if own.effort < today.effort] for front in fronts]
+        fronts = [[own for own in front if own.worse_than(today).mean <= most] for front in fronts]
+        left = sorted((own for front in fronts for own in front), key=lambda own: own.effort)
+        bound = 2 * min((own.effort for own in left if self.allows(own, today)), default=today.effort)
+        near = [[own for own in front if own.effort <= bound + TRIFLE * today.effort] for front in fronts]
+        first = [own for front in near for own in front[-FROM_EACH_KIND:]]
+        left = [own for own in left if own not in first and own.effort > bound]
+        return [first, *(left[at : at + 4] for at in range(0, len(left), 4))]
+
+    def choose(self, trials: Sequence[Trial], today: Trial) -> Trial:
+        allowed = [today, *(own for own in trials if self.allows(own, today))]
+        least = min(own.effort for own in allowed)
+        alike = [own for own in allowed if own.effort <= least + max(ALIKE * least, TRIFLE * today.effort)]
+        return min(alike, key=lambda own: (own.candidate.complexity, own.badness))
+
+    def suffices(self, fewer: Trial, chosen: Trial, today: Trial) -> bool:
+        """Whether the chosen policy still does with fewer learners."""
+        return self.allows(fewer, today) and fewer.effort <= (1 + ALIKE) * chosen.effort
+
+    def verdict(self, plan: Trial, today: Trial, length: float) -> Verdict:
+        verdict = _judged(plan.worse_than(today), self.margin(today))
+        saves = plan.candidate.is_today or plan.effort < today.effort
+        return verdict if saves or verdict in ("worse", "too short") else "dearer"
+
+
+@dataclass(frozen=True)
+class Budget:
+    rate: float
+    """The learners' time that it buys, for each time unit."""
+    searched: float
+    """The length of the time that the search scores."""
+    may_cost_more = True
+
+    def allows(self, trial: Trial, today: Trial) -> bool:
+        return trial.learner_time <= self.rate * self.searched
+
+    def waves(self, fronts: Sequence[Sequence[Trial]], today: Trial, scale: float) -> list[list[Trial]]:
+        """`scale` is how many times the sample goes into the fleet."""
+        most = self.rate * self.searched / scale
+        near = [[own for own in front if own.learner_time <= 1.5 * most] or front[:1] for front in fronts]
+        return [
+            [own for front in near for own in front[part]]
+            for part in (slice(-FROM_EACH_KIND, None), slice(-FROM_EACH_KIND))
+        ]
+
+    def choose(self, trials: Sequence[Trial], today: Trial) -> Trial:
+        if not (allowed := [own for own in (today, *trials) if self.allows(own, today)]):
+            return min(today, *trials, key=lambda own: (own.learner_time, own.badness))
+        best = min(allowed, key=lambda own: own.badness)
+        alike = [own for own in allowed if self.suffices(own, best, today)]
+        return min(alike, key=lambda own: (own.candidate.complexity, own.effort, own.badness))
+
+    def suffices(self, fewer: Trial, chosen: Trial, today: Trial) -> bool:
+        difference = fewer.worse_than(chosen)
+        alike = not difference.low > 0 and difference.mean <= HOPELESS * abs(chosen.score)
+        return alike and fewer.learner_time <= max(self.rate * self.searched, chosen.learner_time)
+
+    def verdict(self, plan: Trial, today: Trial, length: float) -> Verdict:
+        """Where today's practice is within the budget too, a change must surely be no worse."""
+        if plan.learner_time > self.rate * length:
+            return "dearer"
+        difference = plan.worse_than(today)
+        if plan.candidate.is_today or today.learner_time > self.rate * length:
+            return "too short" if isnan(difference.high) else "holds"
+        return _judged(difference, 0)
+
+
+Aim = Within | Budget
