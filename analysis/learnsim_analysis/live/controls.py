@@ -23,6 +23,8 @@ _SPEED_FACTORS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 def speeds(base: Scenario) -> list[float]:
     """About the scenario's own; about the default, if its own is infinite."""
     own = base.entity.speed
+    if all(process.retraining_takes is not None for process in base.processes):
+        return [own]  # no other would change a job's time
     middle = own if own < inf else base.with_({"entity.speed": None}).entity.speed
     return sorted({own, inf, *(float(f"{middle * factor:.3g}") for factor in _SPEED_FACTORS if factor != 1)})
 

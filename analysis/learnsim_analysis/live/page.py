@@ -84,8 +84,9 @@ def Dials(player: Player) -> None:
         )
         with solara.Div(classes=["dial", "speed"]):
             place, last = offered.index(controls.speed), len(offered) - 1
-            solara.Text(f"Speed {settings(offered)[place]}")
-            solara.SliderInt("", place, 0, last, 1, lambda at: change(speed=offered[at]), thumb_label=False)
+            solara.Text(f"Speed {settings(offered)[place]}" if last else "Speed: retrainings take set times")
+            look = {"thumb_label": False, "disabled": not last}
+            solara.SliderInt("", place, 0, last, 1, lambda at: change(speed=offered[at]), **look)
         with solara.Div(classes=["dial", "amplitude"]):
             factor = controls.amplitude
             solara.Text(f"Usage amplitude × {factor:g}" if swings else "Usage amplitude: no goal swings")

@@ -8,6 +8,7 @@ from typing import Any
 
 from learnsim.entity.model import Entity
 from learnsim.results.run import describe
+from learnsim.results.scores import score_of
 from learnsim.scenario.scenario import Scenario
 from learnsim.scheduling.job import Job
 from learnsim_analysis.text.scores import ErrorUnits
@@ -24,6 +25,7 @@ class Watched(Entity):
         info = describe(scenario, scenario.seed)
         self.command, self.lock = command, Lock()
         self.times, self.units = Times.of(info), ErrorUnits(info)
+        self.score_unit = ErrorUnits(info, scenario.record.metric).overall
         goals = nsmallest(MOST_ROWS, self.goals.values(), key=lambda goal: goal.level)
         processes = nsmallest(MOST_ROWS, self.processes.values(), key=lambda process: process.spec.level)
         self.asked = {goal: self.world.asked(goal.name, self.recorder.edges) for goal in goals}
@@ -41,6 +43,12 @@ class Watched(Entity):
                 counts.append(goal.pursuits)
             for process, errors in self.errors.items():
                 errors.append(process.error if process.uses else nan)
+
+    @property
+    def score(self) -> float | None:
+        """Of the uses scored so far, by the scenario's metric."""
+        self._catch_up()
+        return score_of(self.recorder.tallies, self.spec.record.metric, self.spec.entity.weights)
 
     def at_work(self) -> list[tuple[Job, float]]:
         """Each running job, and the share of it that is done."""

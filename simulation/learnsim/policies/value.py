@@ -191,7 +191,7 @@ class Value(Trigger):
             # In a filter's place, a retraining of all memory waits for a good part of it to be new.
             account.due = 1 if self.settings.retrain_only else 1 + process.records // 4
         elif after >= 0:
-            fitting = job.task.method.fresh * account.limit / ended.work
+            fitting = job.task.method.fresh * account.limit / ended.work if ended.work else math.inf
             due = min(NEWS_WORTH_A_JOB / account.removable**2, process.records / 2, fitting)
             account.due = max(1, int(due))
             self.entity.skip_truths(process.name, account.due + account.written - process.written)

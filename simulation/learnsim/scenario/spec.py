@@ -128,19 +128,29 @@ class ScenarioSpec:
 
     def _repr_html_(self) -> str:
         unit = self.named_time_unit or "time unit"
+        networks = any(not own.learning.model for own in self.processes)
+        speed = f", speed {self.entity.speed:.4g} units of work per {unit}" * networks
+
+        def row(own: ProcessSpec) -> dict[str, Any]:
+            model, takes = own.learning.model, self.tariffs[own.name].retraining_takes
+            return {
+                "process": own.name,
+                "source": own.source,
+                "level": own.level,
+                "model": model or f"{own.learning.network} of {own.dendrites:,} dendrites",
+                f"{unit}s a retraining": "by its work" if takes is None else f"{takes:.3g}",
+            }
+
         return card(
             f"Scenario {self.name}",
             self.description,
             f"Duration {self.duration:,g} {unit}s, seed {self.seed}, policy {self.policy.kind}, "
-            f"learners {self.entity.learners}, speed {self.entity.speed:.4g} units of work per {unit}.",
+            f"learners {self.entity.learners}{speed}.",
             goals=(
                 {"goal": own.name, "importance": own.importance, "processes": ", ".join(own.processes)}
                 for own in self.goals
             ),
-            processes=(
-                {"process": own.name, "source": own.source, "level": own.level, "dendrites": own.dendrites}
-                for own in self.processes
-            ),
+            processes=map(row, self.processes),
         )
 
     @property

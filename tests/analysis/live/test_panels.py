@@ -37,3 +37,28 @@ def test_a_dated_class_is_shown_in_dates_and_as_the_share_wrong():
     assert "until 2024-04-29 00:00" in shown
     for error in (entity.weighted_error, entity.processes["p"].error):
         assert f">{100 * error:.1f}% wrong<" in shown
+
+
+def test_a_model_is_shown_by_its_metric_retrainings_and_cost():
+    more = {
+        "processes.p": {"model": "ridge", "retraining_takes": 2},
+        "record.metric": "rmse",
+        "entity.price": 7,
+    }
+    base = replay({"x": [1, 2, 3] * 30, "y": range(90)}, more | {"policy": {"kind": "periodic", "every": 25}})
+    entity = Watched(base, "")
+    while entity.running:
+        entity.step()
+    shown, summary = panels(entity), learnsim.simulate(base).summary
+    for words in (
+        "root mean squared error",
+        f">{summary['score']:.4g}<",
+        "retrainings",
+        f">{summary['cost']:g}<",
+    ):
+        assert words in shown
+    assert len(speeds(base)) == 1
+    card = base._repr_html_()
+    assert "<td>ridge</td>" in card
+    assert "dendrites" not in card
+    assert "speed" not in card

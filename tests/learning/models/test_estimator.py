@@ -4,6 +4,7 @@ import copy
 import pickle
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier, SGDRegressor
 from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -384,3 +386,37 @@ def test_the_time_of_one_process_leaves_that_of_an_untimed_network_alone():
     )
     free, slow = (run.processes.learner_time[1] for run in runs)
     assert free == slow > 0
+
+
+def test_value_runs_a_free_network_beside_a_model_that_takes_time():
+    network = {"processes.q": {"source": "s", "inputs": ["x"]}, "goals.g.processes": ["p", "q"]}
+    more = network | {"policy": {"kind": "value"}, "processes.p.retraining_takes": 5}
+    processes = simulate(scenario(pipeline(Ridge()), more)).processes
+    assert processes.learner_time.tolist() == [5 * processes.retrainings[0], 0]
+
+
+def test_until_the_first_fit_a_class_is_as_likely_as_it_has_been_common():
+    table = shop().assign(y=np.where(np.arange(400) % 4, "common", "rare"))
+    more = {"processes.p.model": "ridge", "entity.retraining_takes": 999, "record.metric": "log_loss"}
+    entropy = -(0.25 * np.log(0.25) + 0.75 * np.log(0.75))
+    assert simulate(scenario(Ridge(), more, table)).summary["score"] == pytest.approx(entropy, abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_model_may_lack_an_answer_after_its_first_steps():
+    more = NUMBERS | {"policy": {"kind": "online"}, "record": {"metric": "auc", "score_from": 0}}
+    table = shop(70).assign(y=lambda own: np.where(own.x > 50, "high", "low"))
+    assert simulate(scenario(GaussianNB(), more, table)).summary["score"] > 0.9
+
+
+def test_a_model_prints_beside_the_output_and_warns_once(capsys):
+    def loud(frame):
+        print("hello")
+        warnings.warn("careful", stacklevel=1)
+        return frame
+
+    with pytest.warns(UserWarning, match="careful") as caught:
+        simulate(scenario(make_pipeline(FunctionTransformer(loud), Ridge()), NUMBERS))
+    printed = capsys.readouterr()
+    assert (len(caught), printed.out) == (1, "")
+    assert "hello" in printed.err

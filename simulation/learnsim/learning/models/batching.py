@@ -16,8 +16,14 @@ class Batching:
         self.safe, self._inputs = True, inputs
         self._tried: set[tuple[int, bool, int | None]] = set()
 
-    def check(self, output: int, adapter: Adapter, rows: Doubles, together: Doubles) -> bool:
-        """`together` is what one call said of the rows. Some must get the same alone, and all in reverse.
+    def check(self, adapters: list[Adapter], rows: Doubles, said: list[Doubles]) -> bool:
+        """`said` is what one call of each adapter gave for the rows."""
+        for output, adapter in enumerate(adapters):
+            self._try(output, adapter, rows, said[output])
+        return self.safe
+
+    def _try(self, output: int, adapter: Adapter, rows: Doubles, together: Doubles) -> None:
+        """Some rows must get the same answer alone, and all of them in reverse.
 
         A trial is made again once the answers vary, for a fit that ignores its inputs hides what it is shown.
         """
@@ -32,4 +38,3 @@ class Batching:
             np.allclose(adapter.predict(rows[own]), together[own], rtol=1e-6, atol=0) for own in picks
         )
         self._tried.update((output, varies, column) for column in new)
-        return self.safe

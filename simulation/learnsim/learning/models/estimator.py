@@ -1,6 +1,5 @@
 """A user's own estimator as a model. It gets the rows as the file has them, one estimator for each output."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy, deepcopy
@@ -16,11 +15,13 @@ from learnsim.learning.costs import retraining_work
 from learnsim.learning.model import Effort, KnowledgeView, Material
 from learnsim.learning.models.adapters import Adapter, RiverAdapter, adapter_for
 from learnsim.learning.models.batching import Batching
+from learnsim.learning.models.calling import guarded
 from learnsim.learning.models.fit_cache import fitted_once
 from learnsim.learning.models.refitting import refit
 from learnsim.learning.models.scaled_estimator import ScaledEstimator
 from learnsim.learning.neural.answering import serve
 from learnsim.learning.records.columns import ERROR_MADE, FIT, PROBABILITIES, PROPOSED, USE, Columns
+from learnsim.learning.records.moments import class_counts
 from learnsim.learning.result import Result, Turn
 from learnsim.learning.settings import LearningSettings
 
@@ -41,7 +42,7 @@ class EstimatorModel:
     size, hidden_neurons, context = (0, 0), 0, None
 
     def __init__(self, columns: Columns, settings: LearningSettings, scaling: ScaledEstimator) -> None:
-        self._columns, self._recipe, self._batching = columns, settings.recipe, Batching(len(columns.inputs))
+        self._columns, self._settings, self._batching = columns, settings, Batching(len(columns.inputs))
         self._scaling = scaling
         """It answers until the first fit, and scales records for the detection of changes."""
         self._as_they_are = scaling.slots.copy()
@@ -68,16 +69,13 @@ class EstimatorModel:
     def answer(
         self, moments: Doubles, sheet: Doubles, marks: Doubles, start: int, end: int, scored: bool
     ) -> None:
-        if not self._adapters:
-            # On a copy, for it fills in missing lags, which the estimator is to see as they are.
-            self._scaling.answer(moments, sheet[start:end].copy(), marks[start:end], 0, end - start, scored)
-            return
-        if end > start and not marks.item(start, FIT) == marks.item(end - 1, FIT) == self._fit:
-            self._learn_lesson()
-            if not self._propose_ahead(sheet[start:], marks[start:], end - start):
-                self._guarded("predict", partial(self._propose, sheet[start:end], marks[start:end]))
-        self._answered += (end - start) * (end - start < len(sheet))
-        serve(self._as_they_are, moments, sheet, marks, start, end, scored, False)
+        if self._adapters and (
+            end == start or self._propose(sheet[start:], marks[start:], end - start, scored)
+        ):
+            self._answered += (end - start) * (end - start < len(sheet))
+            serve(self._as_they_are, moments, sheet, marks, start, end, scored, False)
+        else:
+            self._answer_without(moments, sheet[start:end], marks[start:end], scored)
 
     def untrained(self, moments: Doubles) -> Self:
         model = copy(self)
@@ -131,7 +129,7 @@ class EstimatorModel:
 
     def _fresh(self) -> list[Adapter]:
         made = (
-            self._guarded("be made", partial(self._recipe.make, bool(own.classes)))
+            self._guarded("be made", partial(self._settings.recipe.make, bool(own.classes)))
             for own in self._columns.outputs
         )
         return [adapter_for(estimator, self._columns, at) for at, estimator in enumerate(made)]
@@ -141,18 +139,19 @@ class EstimatorModel:
         rows = np.ascontiguousarray(material.records[:, : self._columns.width])
 
         def fit(rows: Doubles) -> list[Adapter]:
-            return self._guarded("be fitted", lambda: [adapter.fit(rows) for adapter in self._fresh()])
+            fresh = self._fresh()
+            return self._guarded("be fitted", lambda: [adapter.fit(rows) for adapter in fresh])
 
         def key() -> str:
             return sha256(
-                self._recipe.template + repr(self._columns[:3]).encode() + rows.tobytes()
+                self._settings.recipe.template + repr(self._columns[:3]).encode() + rows.tobytes()
             ).hexdigest()
 
         early = len(rows) < min(material.settings.warmup, material.settings.memory)
         try:
             self._adapters = fitted_once(key, partial(fit, rows))
-            for adapter in self._adapters * early:  # some refuse too few records only now
-                self._guarded("predict", partial(adapter.predict, rows[-1:]))
+            if early:  # some refuse too few records only now
+                self._predictions(rows[-1:])
         except ModelError:
             if not early:
                 raise
@@ -162,29 +161,53 @@ class EstimatorModel:
         self._learned = material.records[-1, USE]
         return self
 
+    def _answer_without(self, moments: Doubles, rows: Doubles, marks: Doubles, scored: bool) -> None:
+        """While the estimators have too little to go by. A class is as likely as it has been common."""
+        # On a copy, for it fills in missing lags, which the estimator is to see as they are.
+        self._scaling.answer(moments, rows.copy(), marks, 0, len(rows), scored)
+        columns = self._columns
+        for output in range(len(columns.outputs) if columns.classes_kept else 0):
+            counts = class_counts(moments, columns, columns.first_output + output) + 1
+            for code, count in enumerate(counts):
+                marks[:, columns.block(PROBABILITIES + code).start + output] = count / counts.sum()
+
     def _learn_lesson(self) -> None:
         if (records := self._lesson) is not None:
             self._lesson = None
             for adapter in self._adapters:
                 self._guarded("learn", partial(adapter.learn, records))
 
+    def _propose(self, rows: Doubles, marks: Doubles, asked: int, scored: bool) -> bool:
+        """Mark the first `asked` rows with what the estimators say. In the warm-up they may fail to."""
+        if marks.item(0, FIT) == marks.item(asked - 1, FIT) == self._fit:
+            return True
+        self._learn_lesson()
+        try:
+            if not self._propose_ahead(rows, marks, asked):
+                self._mark(self._predictions(rows[:asked]), marks[:asked])
+        except ModelError:
+            if scored or self._learned >= self._settings.warmup:
+                raise
+            return False
+        return True
+
     def _propose_ahead(self, rows: Doubles, marks: Doubles, asked: int) -> bool:
         """For more than the first `asked` of these rows, if it may."""
         count = min(len(rows), max(self._ahead, 4 * self._answered))
         if count <= asked or not self._ahead or self._columns.linked or not self._batching.safe:
             return False
+        rows = rows[:count]
         # A later row that it cannot take is no fault yet, for another fit may serve by then.
-        with suppress(Exception):
-            said = [adapter.predict(rows[:count]) for adapter in self._adapters]
-            checks = enumerate(zip(self._adapters, said, strict=True))
-            if all(self._batching.check(at, adapter, rows[:count], own) for at, (adapter, own) in checks):
+        with suppress(ModelError):
+            said = self._predictions(rows)
+            if self._guarded("predict", lambda: self._batching.check(self._adapters, rows, said)):
                 self._mark(said, marks[:count])
                 return True
         self._ahead = 0
         return False
 
-    def _propose(self, rows: Doubles, marks: Doubles) -> None:
-        self._mark([adapter.predict(rows) for adapter in self._adapters], marks)
+    def _predictions(self, rows: Doubles) -> list[Doubles]:
+        return self._guarded("predict", lambda: [adapter.predict(rows) for adapter in self._adapters])
 
     def _mark(self, said: list[Doubles], marks: Doubles) -> None:
         columns = self._columns
@@ -196,13 +219,4 @@ class EstimatorModel:
         marks[:, FIT] = self._fit
 
     def _guarded(self, what: str, call: Callable[[], T]) -> T:
-        try:
-            return call()
-        except ModelError:
-            raise
-        except Exception as error:
-            first, *rest = str(error).strip().split("\n")
-            # A search quotes the tracebacks of its fits, which end with the cause.
-            quoted = [line for line in rest if re.match(r"[\w.]+Error: ", line)][-1:]
-            cause = " ".join([f"{type(error).__name__}: {first}", *quoted])
-            raise ModelError(f"the model {self._recipe.name!r} could not {what}. {cause}") from error
+        return guarded(self._settings.recipe.name, what, call)

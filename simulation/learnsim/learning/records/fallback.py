@@ -4,7 +4,7 @@ import numpy as np
 
 from learnsim.arrays import Doubles
 from learnsim.learning.records.columns import ANSWERS, ERROR, PROBABILITIES, Columns
-from learnsim.learning.records.moments import ANCHOR_MEAN, CLASSES, COUNT, MEAN
+from learnsim.learning.records.moments import ANCHOR_MEAN, COUNT, MEAN, class_counts
 from learnsim.learning.records.scoring import score_all
 
 
@@ -15,7 +15,7 @@ def fall_back(columns: Columns, moments: Doubles, marks: Doubles) -> None:
         if not own[COUNT]:
             continue
         if output.classes:
-            counts = moments[int(own[CLASSES]) :, COUNT][: len(output.classes)]
+            counts = class_counts(moments, columns, columns.first_output + at)
             marks[:, ANSWERS + at] = counts.argmax()
             for code, count in enumerate(counts[: columns.classes_kept]):
                 marks[:, columns.block(PROBABILITIES + code).start + at] = count / counts.sum()

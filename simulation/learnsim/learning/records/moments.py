@@ -40,10 +40,15 @@ def new_moments(columns: Columns) -> Doubles:
     return moments
 
 
+def class_counts(moments: Doubles, columns: Columns, column: int) -> Doubles:
+    """How often each class of a column has arrived; empty for a number."""
+    first, classes = int(moments[column, CLASSES]), columns.all[column].classes or ()
+    return moments[first : first + len(classes), COUNT]
+
+
 def seen_classes(moments: Doubles, columns: Columns, column: int) -> list[int]:
     """The codes of a category that have arrived."""
-    first, classes = int(moments[column, CLASSES]), columns.all[column].classes or ()
-    return np.flatnonzero(moments[first : first + len(classes), COUNT]).tolist()
+    return np.flatnonzero(class_counts(moments, columns, column)).tolist()
 
 
 @inlined
