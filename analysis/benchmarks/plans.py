@@ -8,7 +8,9 @@ python analysis/benchmarks/plans.py growth [--shops N]
 """
 
 import argparse
+import json
 import resource
+from functools import cache
 from itertools import product
 
 import backtest
@@ -61,37 +63,51 @@ def fleets(options):
     print(f"Retrainings, with the first fits, as a geometric mean: {mean:.3f}")
 
 
-def lasting_loss(chosen, today, world, seeds):
-    """The plan's score over today's, less 1, on other tables of the same kind."""
-    tables = [sample_fleet(shops=SHOPS, seed=seed, **world) for seed in seeds]
+class LeastSquares:
+    """Several times as quick as scikit-learn's, for the many tables of `known`."""
 
-    def score(side):
-        changes = {"policy": side["policy"], "entity.learners": side["learners"], "record.score_from": 486}
-        bare = (own.with_({"policy": None}) for own in tables)
-        return np.mean([learnsim.simulate(own.with_(changes)).summary["score"] for own in bare])
+    def fit(self, frame, target):
+        self.weights = np.linalg.lstsq(np.c_[frame.to_numpy(), np.ones(len(frame))], target.to_numpy())[0]
+        return self
 
-    return score(chosen) / score(today) - 1
+    def predict(self, frame):
+        return frame.to_numpy() @ self.weights[:-1] + self.weights[-1]
+
+
+def fortnightly(world, seed):
+    draft = sample_fleet(shops=SHOPS, seed=seed, **WORLDS[world]).draft
+    changes = {"processes.sales.model": "own", "policy.every": 14}
+    return learnsim.load(draft.document, changes, tables=draft.frames, models={"own": LeastSquares()})
+
+
+@cache
+def lasting_score(world, side):
+    """On the held-out time of four other tables of the same kind."""
+    policy, learners, start = json.loads(side)
+    changes = {"policy": policy, "entity.learners": learners, "record.score_from": start}
+    bare = (fortnightly(world, seed).with_({"policy": None}) for seed in range(1000, 1004))
+    return np.mean([learnsim.simulate(own.with_(changes)).summary["score"] for own in bare])
 
 
 def known(options):
-    """A claim is false if the plan holds, and yet misses the margin of 1% on four other tables."""
-    results, losses = [], {}
-    for (name, world), seed in product(WORLDS.items(), range(options.tables)):
-        result = planned(sample_fleet(shops=SHOPS, seed=seed, **world))[0]
-        today, chosen = result.summary["today"], result.summary["plan"]
-        if (key := (name, repr(chosen["policy"]), chosen["learners"])) not in losses:
-            losses[key] = lasting_loss(chosen, today, world, range(1000, 1004))
-        processes = learnsim.simulate(result.scenario).jobs.query("retraining and started >= 486").process
+    """A claim is false if the plan holds, and yet misses the margin of 1% on other tables."""
+    results = []
+    for seed, world in product(range(options.tables), WORLDS):
+        result = planned(fortnightly(world, seed))[0]
+        today, chosen, start, holds = map(result.summary.get, ("today", "plan", "held_out_from", "holds"))
+        sides = (json.dumps([own["policy"], own["learners"], start]) for own in (chosen, today))
+        retrained = learnsim.simulate(result.scenario).jobs.query("retraining and started >= @start").process
         row = {
-            "world": name,
+            "world": world,
             "kind": chosen["policy"]["kind"],
+            "score": chosen["score"] / today["score"],
             "retrainings": chosen["retrainings"] / today["retrainings"],
-            "models retrained": processes.nunique(),
-            "of the first shop": (processes == "sales[shop 1]").mean(),
-            "holds": result.summary["holds"],
-            "false claim": result.summary["holds"] and losses[key] > 0.01,
+            "models retrained": retrained.nunique(),
+            "of the first shop": (retrained == "sales[shop 1]").mean(),
+            "holds": holds,
+            "false claim": holds and np.divide(*(lasting_score(world, own) for own in sides)) > 1.01,
         }
-        print(row, f"{losses[key]:.4f}", chosen["policy"], flush=True)
+        print(row, result.summary["verdict"], flush=True)
         results.append(row)
     table = pd.DataFrame(results).groupby("world", sort=False)
     print(table.mean(numeric_only=True).round(3).to_string(), table.kind.value_counts(), sep="\n")
@@ -99,7 +115,7 @@ def known(options):
 
 def growth(options):
     for shops in (options.shops, 10 * options.shops):
-        seconds = planned(sample_fleet(shops=shops, jumping=shops // 10))[1]
+        seconds = planned(sample_fleet(shops=shops, days=365, jumping=shops // 10))[1]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(f"{shops} shops: {seconds:.1f} s, and {peak:.2f} GB at the peak", flush=True)
 
@@ -114,5 +130,5 @@ if __name__ == "__main__":
     parser.add_argument("--tables", type=int, default=20)
     parser.add_argument("--shops", type=int, default=20)
     options = parser.parse_args()
-    planned(sample_fleet(shops=1, days=120))  # imports and compiles
+    planned(sample_fleet(shops=1, days=50))  # imports and compiles
     {"fleets": fleets, "known": known, "growth": growth}[options.what](options)

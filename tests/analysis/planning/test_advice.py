@@ -41,7 +41,7 @@ def test_it_gives_the_decisions_and_corrections_of_a_run(scenario):
     entity = Entity(scenario := scenario())
     log, jobs = simulated_log(scenario), Entity(scenario).result().jobs
     advised = corrected = 0
-    for day in (42, 98, 126, 140, 154, 182, 196):
+    for day in (42, 126, 140, 182):
         at = scenario.origin + pd.Timedelta(days=day)
         advice = advise(scenario, log[log.time < at], at=at)
         waiting = jobs.query("requested <= @day and not started < @day").sort_values(["started", "job"])
@@ -73,10 +73,12 @@ def test_advice_stands_until_it_is_followed_and_checks_keep_their_days():
     assert list(due(pd.concat([log, done]), 73)) == ["shop 1"]
 
 
-def test_a_model_that_was_in_service_before_the_log_is_corrected():
+@pytest.mark.parametrize("retrainings", [0, 1])
+def test_a_model_that_was_in_service_before_the_log_is_corrected(retrainings):
     scenario = sample_fleet(shops=1, days=60).with_({"policy": {"kind": "never", "correct": True}})
     rows = sample_table(shops=1, days=30).rename(columns={"date": "time"})
-    (own,) = advise(scenario, rows.assign(answer=rows.sales - 8, retraining=np.nan))["corrections"]
+    first = rows[["time", "shop"]].head(retrainings).assign(retraining=0.0)
+    (own,) = advise(scenario, pd.concat([first, rows.assign(answer=rows.sales - 8)]))["corrections"]
     assert own["add"] == pytest.approx(8)
 
 

@@ -20,10 +20,7 @@ GLOSSARY = ("learner", "pursuit", "spread", "process", "policy", "truth", "dendr
 class LeastSquares:
     """Ten times as quick as a ridge regression of scikit-learn."""
 
-    fits = 0
-
     def fit(self, frame, target):
-        type(self).fits += 1
         self.weights = np.linalg.lstsq(np.c_[frame.to_numpy(), np.ones(len(frame))], target.to_numpy())[0]
         return self
 
@@ -121,7 +118,7 @@ def test_the_earlier_part_drops_a_later_member_and_its_importance():
 
 def test_a_table_and_a_budget_from_the_command_line(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    sample_table(shops=1, days=200, drifting=1, seed=1).to_csv("sales.csv", index=False)
+    sample_table(shops=1, days=150, drifting=1).to_csv("sales.csv", index=False)
     words = ["--today", "1w", "--retraining-takes", "90min", "--price", "2/h", "--budget", "6/month"]
     done = cli("plan", "sales.csv", *words, "--jobs", 0, "--out", "out", "--json")
     summary, written = json.loads(done.out), tomllib.loads((tmp_path / "out" / "plan.toml").read_text())

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from learnsim.arrays import Doubles
-from learnsim.entity.clock import PURSUIT, WINDOW, Alarm
+from learnsim.entity.clock import DISPATCH, PURSUIT, WINDOW, Alarm
 from learnsim.entity.model import Entity
 from learnsim.entity.process import Process
 from learnsim.learning.model import Effort, KnowledgeView, Material
@@ -69,8 +69,8 @@ class LoggedRetrainings:
             for own in member.retrainings:
                 self._set(name, own)
             answered = member.times[~np.isnan(member.answers[0][:, 0])]
-            if len(answered) and not any(own.start <= answered[0] for own in member.retrainings):
-                entity.clock.set(answered[0], Alarm(WINDOW, 2, self._find_in_service, (name, answered)))
+            if len(answered):
+                entity.clock.set(answered[0], Alarm(DISPATCH, 1, self._find_in_service, (name, answered)))
 
     def _set(self, name: str, retraining: Retraining) -> None:
         phase = _AFTER_TRUTHS if retraining.after_answers else WINDOW
@@ -79,10 +79,10 @@ class LoggedRetrainings:
         self._entity.clock.set(retraining.start, alarm)
 
     def _find_in_service(self, alarm: Alarm) -> None:
-        """A model that answers before any retraining is logged counts as trained, once it has a record."""
+        """A model that was trained before the log's first row counts as trained once it has a record."""
         (name, times), clock = alarm.about, self._entity.clock
         if len((knowledge := self._entity.processes[name].knowledge).memory):
-            if not knowledge.trained:
+            if not knowledge.trained and not self._entity.scheduler.faces[name].started:
                 self._set(name, Retraining(clock.now, 0, after_answers=False))
         elif (later := times.searchsorted(clock.now, "right")) < len(times):
             clock.set(times[later], alarm)

@@ -54,6 +54,8 @@ def in_brief(scenario: Scenario, policy: Document) -> str:
             clause = f"retrain a model when its age has cost enough error{when}"
         case kind:
             clause = f"retrain by the rule “{kind}”"
+    if newest := policy.get("records"):
+        clause += f", using only the newest {counted(newest, 'row')}"
     return clause + ", and correct answers by their recent misses" * bool(policy.get("correct"))
 
 
@@ -95,10 +97,11 @@ def in_full(scenario: Scenario, policy: Document, error: float) -> list[str]:
                 f"of the fleet, lately about {score_words(metric, rows * loss)}. The largest sum goes first.",
             ]
         case _:
-            steps.append(in_brief(scenario, policy | {"correct": False}).capitalize() + ".")
+            steps.append(in_brief(scenario, policy | {"correct": False, "records": 0}).capitalize() + ".")
     if policy.get("correct"):
+        classes = any(output.classes for own in scenario.processes for output in own.outputs)
         steps.append(
-            "Between retrainings, add to each answer a running average of that model's misses, renewed with "
-            "every outcome. For classes, shift the odds likewise. It starts from 0 after each retraining."
+            f"Between retrainings, add to {'the log odds of ' * classes}each answer a running average of "
+            "that model's misses, renewed with every outcome. It starts from 0 after each retraining."
         )
     return steps

@@ -12,6 +12,8 @@ from learnsim_analysis.planning.search.trials import Trial
 from learnsim_analysis.text.lengths import MONTH
 from learnsim_analysis.text.wording import counted, number
 
+TRY = " Try it beside what you have before you switch."
+
 
 class Words:
     def __init__(self, found: Confirmation) -> None:
@@ -53,7 +55,7 @@ class Words:
         share = worse / (abs(than.score) or 1)
         if isnan(share):
             return "unknown"
-        return "the same" if abs(share) < 5e-4 else f"{abs(share):.1%} {'worse' if share > 0 else 'better'}"
+        return "no change" if abs(share) < 5e-4 else f"{abs(share):.1%} {'worse' if share > 0 else 'better'}"
 
     @property
     def rule(self) -> list[str]:
@@ -73,17 +75,12 @@ class Words:
         margin = f"within {100 * aim.share:g}% of" if isinstance(aim, Within) else "as good as"
         match self.found.verdict:
             case "too short":
-                return (
-                    f"The table is too short to tell whether this plan holds: the rows from {self.split} on "
-                    f"are too few, or change too slowly.{stay}"
-                )
+                return f"The table is too short to tell whether this plan holds.{'' if self.keeps else TRY}"
             case "worse":
                 return f"The plan did not hold: on the later rows it was not {margin} today's practice.{stay}"
             case "unsure":
-                return (
-                    f"The plan is not confirmed: on the later rows it was {margin} today's practice, but "
-                    "that may be chance. Try it beside what you have before you switch."
-                )
+                met = f"on the later rows it was {margin} today's practice, but that may be chance"
+                return f"The plan is not confirmed: {met}.{TRY}"
             case "dearer" if isinstance(aim, Budget):
                 return "The plan did not hold: on the later rows it went over the budget."
             case "dearer":

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isnan
-from typing import Literal
+from typing import Literal, TypeVar
 
 from learnsim_analysis.planning.search.trials import Difference, Trial
 
+T = TypeVar("T")
 Verdict = Literal["holds", "worse", "dearer", "unsure", "too short"]
 
 ALIKE, TRIFLE = 0.1, 0.01
@@ -16,6 +17,12 @@ HOPELESS = 0.05
 MOST_SPARE = 0.02
 """Of the score. Errors that come in bursts give a wide interval even to a plan that is plainly better."""
 FROM_EACH_KIND = 4
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """Evenly from the first to the last."""
+    count = min(most, len(items))
+    return [items[round(at * (len(items) - 1) / max(1, count - 1))] for at in range(count)]
 
 
 def _judged(difference: Difference, margin: float) -> Verdict:
@@ -46,8 +53,8 @@ class Within:
         left = sorted((own for front in fronts for own in front), key=lambda own: own.effort)
         bound = 2 * min((own.effort for own in left if self.allows(own, today)), default=today.effort)
         near = [[own for own in front if own.effort <= bound + TRIFLE * today.effort] for front in fronts]
-        first = [own for front in near for own in front[-FROM_EACH_KIND:]]
-        left = [own for own in left if own not in first and own.effort > bound]
+        first = [own for front in near for own in spread(front, FROM_EACH_KIND)]
+        left = [own for own in left if own not in first]
         return [first, *(left[at : at + 4] for at in range(0, len(left), 4))]
 
     def choose(self, trials: Sequence[Trial], today: Trial) -> Trial:
@@ -75,7 +82,9 @@ class Budget:
     may_cost_more = True
 
     def allows(self, trial: Trial, today: Trial) -> bool:
-        return trial.learner_time <= self.rate * self.searched
+        """What retrains on demand must leave some to spare, for later months may demand more."""
+        steady = trial.candidate.is_today or trial.candidate.policy["kind"] in ("never", "periodic")
+        return trial.learner_time <= self.rate * self.searched * (1 if steady else 1 - ALIKE)
 
     def waves(self, fronts: Sequence[Sequence[Trial]], today: Trial, scale: float) -> list[list[Trial]]:
         """`scale` is how many times the sample goes into the fleet."""

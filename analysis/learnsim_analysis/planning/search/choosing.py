@@ -10,11 +10,11 @@ from learnsim.scenario.document.overrides import merged
 from learnsim.scenario.resolve.families import member_name
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.planning.rows import keeping
-from learnsim_analysis.planning.search.aims import Aim
+from learnsim_analysis.planning.search.aims import Aim, spread
 from learnsim_analysis.planning.search.candidates import KINDS, Candidate, Candidates
 from learnsim_analysis.planning.search.trials import Stage, Trial, Trials
 
-ONE_IN, FEWEST_SAMPLED, MOST_SAMPLED = 4, 4, 64
+ONE_IN, FEWEST_SAMPLED, MOST_SAMPLED = 8, 3, 64
 """Of a family's members."""
 
 
@@ -84,8 +84,7 @@ def _sample(earlier: Scenario, members: Sequence[str], today: Trial, frozen: Tri
         return sum(abs(frozen.models[name].loss - today.models[name].loss) for name in sorted(names))
 
     ranked = sorted(sorted(members), key=need, reverse=True)
-    count = min(MOST_SAMPLED, max(FEWEST_SAMPLED, len(ranked) // ONE_IN))
-    return sorted(ranked[at * len(ranked) // count] for at in range(count))
+    return sorted(spread(ranked, min(MOST_SAMPLED, max(FEWEST_SAMPLED, len(ranked) // ONE_IN))))
 
 
 def _with_fewest_learners(trials: Trials, stage: Stage, aim: Aim, chosen: Trial, today: Trial) -> Trial:

@@ -5,12 +5,12 @@ from math import isinf
 
 from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.scenario import Scenario
-from learnsim_analysis.planning.search.aims import Aim, Verdict
+from learnsim_analysis.planning.search.aims import Aim, Verdict, spread
 from learnsim_analysis.planning.search.candidates import Candidates
 from learnsim_analysis.planning.search.choosing import Choice, front
 from learnsim_analysis.planning.search.trials import Stage, Trial, Trials
 
-MOST_OTHERS = 4
+MOST_OTHERS = 3
 """For the page's figure."""
 
 
@@ -49,12 +49,12 @@ def confirm(trials: Trials, stage: Stage, choice: Choice, candidates: Candidates
     today, plan = choice.today.candidate, choice.plan.candidate
     scenario = trials.scenario(stage, plan)
     step = min(candidates.step, plan.policy.get("every") or plan.policy.get("cadence") or candidates.step)
-    always = candidates.made("periodic", every=step, correct=bool(plan.policy.get("correct")))
+    kept = {key: own for key, own in plan.policy.items() if key in ("correct", "records")}
+    always = candidates.made("periodic", every=step, **{"correct": False} | kept)
     others = [own.candidate for own in front(choice.others)]
     others = [own for own in others if own.policy not in (today.policy, plan.policy)]
-    others = others[:: max(1, -(-len(others) // MOST_OTHERS))]
-    four = [today, plan, replace(always, learners=len(scenario.processes)), *others]
-    first, second, third, *rest = trials.run("Confirming", stage, four)
+    shown = [today, plan, replace(always, learners=len(scenario.processes)), *spread(others, MOST_OTHERS)]
+    first, second, third, *rest = trials.run("Confirming", stage, shown)
     slower = []
     if first.whole_run["learner_time"]:
         slow = Stage("slower", stage.case, stage.changes | stated_times(scenario, 2))
