@@ -36,7 +36,7 @@ class Plan:
 
     Examples:
         >>> from learnsim_analysis.planning import sample_fleet
-        >>> result = plan(sample_fleet(shops=1, days=120), jobs=0)
+        >>> result = plan(sample_fleet(shops=1, days=50), jobs=0)
         >>> result.scenario.record.score_from == result.summary["held_out_from"]
         True
     """

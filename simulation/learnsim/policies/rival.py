@@ -8,6 +8,7 @@ from pydantic import AfterValidator, NonNegativeInt, PositiveFloat
 from learnsim.errors import nearest
 from learnsim.learning.settings import LearningSettings
 from learnsim.learning.tasks import FILTERS, GRADIENT_RULES, TECHNIQUES, Retraining, Task
+from learnsim.policies.refit_gains import GROWTH
 from learnsim.policies.settings import PolicySettings, Workload
 from learnsim.scheduling.job import BACKGROUND, Request
 from learnsim.scheduling.policy import Policy, Requests
@@ -67,6 +68,11 @@ class WindowSettings(RivalSettings):
         return self.model_copy(update={"every": self.every or 64 * workload.use_gap})
 
 
+class GrowingSettings(RivalSettings):
+    until_full: bool = False
+    """Also retrain whenever the records have tripled, and when they first fill memory."""
+
+
 class TriggerSettings(RivalSettings):
     cadence: PositiveFloat | None = None
     """After the first fit, decide on a retraining only at multiples of this time, as a nightly job would.
@@ -110,6 +116,12 @@ class Rival(Policy):
     def first_is_due(self, process: ProcessView) -> bool:
         """Whether the warm-up is over, and nothing has been requested yet."""
         return not self._written[process.name] and process.truths >= process.settings.warmup
+
+    def has_grown(self, process: ProcessView) -> bool:
+        """Whether `until_full` asks for a retraining."""
+        memory, seen = process.settings.memory, self._written[process.name]
+        grown: bool = 0 < seen < memory and process.written >= min(GROWTH * seen, memory)
+        return grown and self.settings.until_full
 
     def first_fit(self, process: ProcessView) -> list[Request]:
         return self.retrain(process) if self.first_is_due(process) else []

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from learnsim.policies.rival import Trigger, TriggerSettings
+from learnsim.policies.rival import GrowingSettings, Trigger, TriggerSettings
 from learnsim.scheduling.job import Hold, JobView
 from learnsim.scheduling.load import PARTS
 from learnsim.scheduling.policy import Requests
 from learnsim.scheduling.views import ProcessView
 
 
-class ThresholdSettings(TriggerSettings):
+class ThresholdSettings(TriggerSettings, GrowingSettings):
     kind: str = "threshold"
     above: NonNegativeFloat | None = None
     """The error over the latest 64 uses, by the run's metric, above which a process is retrained. Default:
@@ -42,7 +42,9 @@ class Threshold(Trigger):
             too_high = process.average_spreads > process.settings.tolerance
         else:
             too_high = self.entity.metric.score(process.average_error) > self.settings.above
-        return self.retrain(process) if too_high or self.first_is_due(process) else ()
+        return (
+            self.retrain(process) if too_high or self.first_is_due(process) or self.has_grown(process) else ()
+        )
 
     def hold(self, job: JobView, process: ProcessView) -> Hold | None:
         entity, share = self.entity, self.settings.off_peak

@@ -24,9 +24,11 @@ TODAY = trial(1.0, 100, "today")
 
 
 def test_of_plans_that_cost_about_the_same_the_simpler_wins():
-    value, periodic = trial(0.9, 20, "value"), trial(1.005, 21)
+    value, periodic = trial(1.0, 20, "value"), trial(1.005, 21)
     assert Within(0.01).choose([value, periodic, trial(1.02, 0, "never")], TODAY) is periodic
     assert Within(0.01).choose([value, trial(1.005, 30)], TODAY) is value
+    assert Within(0.01).choose([better := trial(0.9, 20, "value"), periodic], TODAY) is better
+    assert Within(0.01).choose([trial(np.repeat([0.8, 1.05], 32), 5)], TODAY) is TODAY
     assert Within(0.01).choose([trial(0.9, 95)], TODAY) is TODAY
 
 

@@ -74,9 +74,10 @@ def in_full(scenario: Scenario, policy: Document, error: float) -> list[str]:
     check = (
         _every(scenario, policy["cadence"]).capitalize() if policy.get("cadence") else "After each outcome"
     )
+    steps += [growing] * policy.get("until_full", False)
     match policy["kind"]:
         case "never":
-            steps += [growing] * policy.get("until_full", False) + ["After that, never retrain it."]
+            steps.append("After that, never retrain it.")
         case "threshold" if policy.get("above") is not None:
             steps.append(
                 f"{check}, retrain each model whose {metric_words(scenario, True)} over its latest 64 "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isnan
+from math import inf, isnan
 from typing import Literal, TypeVar
 
 from learnsim_analysis.planning.search.trials import Difference, Trial
@@ -10,12 +10,13 @@ from learnsim_analysis.planning.search.trials import Difference, Trial
 T = TypeVar("T")
 Verdict = Literal["holds", "worse", "dearer", "unsure", "too short"]
 
-ALIKE, TRIFLE = 0.1, 0.01
+ALIKE, TRIFLE = 0.1, 0.03
 """Two costs cannot be told apart within the first share of the lower, or the second of today's."""
 HOPELESS = 0.05
 """A candidate that misses the margin by this share on a sample of the models gets no further."""
 MOST_SPARE = 0.02
-"""Of the score. Errors that come in bursts give a wide interval even to a plan that is plainly better."""
+"""Of the score. Errors that come in bursts give a wide interval even to a plan that is plainly better.
+`never` gets no such benefit of the doubt, for it cannot recover."""
 FROM_EACH_KIND = 4
 
 
@@ -23,6 +24,15 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     """Evenly from the first to the last."""
     count = min(most, len(items))
     return [items[round(at * (len(items) - 1) / max(1, count - 1))] for at in range(count)]
+
+
+def _feared_loss(trial: Trial, today: Trial) -> float:
+    """Against today. It has about a standard error added, or the search would pick whatever was lucky. It is
+    no less than the loss of the later half, for a model that is seldom retrained may be falling behind."""
+    mean, _, high, _ = trial.worse_than(today)
+    most = inf if trial.candidate.policy["kind"] == "never" else MOST_SPARE * abs(today.score)
+    spare = 0 if isnan(high) else min((high - mean) / 2, most)
+    return max(mean + spare, trial.badness_lately - today.badness_lately)
 
 
 def _judged(difference: Difference, margin: float) -> Verdict:
@@ -40,10 +50,7 @@ class Within:
         return self.share * abs(today.score)
 
     def allows(self, trial: Trial, today: Trial) -> bool:
-        """With about a standard error to spare, or the search would pick whatever was lucky."""
-        mean, _, high, _ = trial.worse_than(today)
-        spare = 0 if isnan(high) else min((high - mean) / 2, MOST_SPARE * abs(today.score))
-        return mean + spare <= self.margin(today)
+        return _feared_loss(trial, today) <= self.margin(today)
 
     def waves(self, fronts: Sequence[Sequence[Trial]], today: Trial, scale: float) -> list[list[Trial]]:
         """Which of a sample's trials to repeat on all models: a later wave only if the earlier all fail."""
@@ -61,6 +68,8 @@ class Within:
         allowed = [today, *(own for own in trials if self.allows(own, today))]
         least = min(own.effort for own in allowed)
         alike = [own for own in allowed if own.effort <= least + max(ALIKE * least, TRIFLE * today.effort)]
+        most = min(_feared_loss(own, today) for own in alike) + self.margin(today)
+        alike = [own for own in alike if own is today or _feared_loss(own, today) <= most]
         return min(alike, key=lambda own: (own.candidate.complexity, own.badness))
 
     def suffices(self, fewer: Trial, chosen: Trial, today: Trial) -> bool:

@@ -14,7 +14,7 @@ KINDS = ("never", "periodic", "threshold", "value")
 """The simplest first."""
 PERIODS = (1, 2, 3, 4, 6, 8, 13, 26)
 """In steps."""
-THRESHOLDS = (0.8, 1, 1.25, 1.6, 2.5, 4)
+THRESHOLDS = (0.9, 1.05, 1.2, 1.4, 2, 3)
 """Times today's error."""
 WAITS = (1.5, 3, 6, 12, 25, 50, 100, 250)
 """The steps after which `value` would refit an average model that shows no ageing."""
@@ -93,7 +93,8 @@ class Candidates:
                     yield self.made("periodic", every=every, **way)
         for step, (place, times) in product(steps, enumerate(THRESHOLDS)):
             for way in ways + newest * (place % 2):
-                yield self.made("threshold", cadence=step, above=_two_digits(times * error), **way)
+                above = _two_digits(times * error)
+                yield self.made("threshold", cadence=step, above=above, until_full=True, **way)
         if any(own.can.refit_cheaply for own in processes):
             return  # `value` would teach a network in small steps, which are no retrainings
         for step, way, wait in product(steps, ways + newest, WAITS):

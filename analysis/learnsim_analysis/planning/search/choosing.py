@@ -1,6 +1,7 @@
 """The search: all candidates on a sample of the models, the best on all, then the fewest learners."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isnan
@@ -11,7 +12,7 @@ from learnsim.scenario.resolve.families import member_name
 from learnsim.scenario.scenario import Scenario
 from learnsim_analysis.planning.rows import keeping
 from learnsim_analysis.planning.search.aims import Aim, spread
-from learnsim_analysis.planning.search.candidates import KINDS, Candidate, Candidates
+from learnsim_analysis.planning.search.candidates import Candidate, Candidates
 from learnsim_analysis.planning.search.trials import Stage, Trial, Trials
 
 ONE_IN, FEWEST_SAMPLED, MOST_SAMPLED = 8, 3, 64
@@ -70,9 +71,12 @@ def _waves(
     only = merged(keeping(earlier, {*sample}), {"sources": {source: {"only": sample}}})
     few = [replace(own, learners=max(1, round(own.learners / scale))) for own in (today.candidate, *pool)]
     first, *rest = trials.run("Searching on a sample", Stage("sample", stage.case, stage.changes | only), few)
-    fronts = [front(own for own in rest if own.candidate.policy["kind"] == kind) for kind in KINDS]
-    # These cost alike, so the front would keep only the best, and not the simplest.
-    fronts[0] = [own for own in rest if own.candidate.policy["kind"] == "never"]
+    # Few records suit the neediest model and hurt the steady ones, which a sample shows too little of.
+    families = defaultdict(list)
+    for trial in rest:
+        families[trial.candidate.policy["kind"], trial.candidate.policy.get("records")].append(trial)
+    # Those of `never` cost alike, so a front would keep only the best, and not the simplest.
+    fronts = [own if kind == "never" else front(own) for (kind, _), own in families.items()]
     return [[pool[rest.index(own)] for own in wave] for wave in aim.waves(fronts, first, scale)]
 
 

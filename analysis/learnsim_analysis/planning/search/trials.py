@@ -73,6 +73,13 @@ class Trial:
         """The score, so that lower is better."""
         return -self.score if METRICS[self.metric].higher_is_better else self.score
 
+    @property
+    def badness_lately(self) -> float:
+        """In the later half of the time."""
+        *_, parts, uses = np.sum(self.steps[len(self.steps) // 2 :] or [[0, 0]], axis=0)
+        score = float(parts / uses) if uses else self.score
+        return -score if METRICS[self.metric].higher_is_better else score
+
     def worse_than(self, other: "Trial") -> Difference:
         mean, half, covers = self.badness - other.badness, nan, TOO_SHORT
         if self.steps and other.steps and not isnan(mean):
