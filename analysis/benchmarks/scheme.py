@@ -1,6 +1,6 @@
 """How well the scheme's own rules work: breaks, utilisation, widening, and each switched off in turn.
 
-python analysis/benchmarks/scheme.py [breaks] [utilisation] [widening] [ablation]
+python analysis/benchmarks/scheme.py [breaks] [second_jumps] [utilisation] [widening] [ablation]
 """
 
 import argparse
@@ -72,6 +72,18 @@ def breaks(seeds):
             "error from forgetting, steady": change(errors(calm), errors(keeping[0])),
             "with jumps": change(errors(changing), errors(keeping[1])),
         }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("noise")
+
+
+def second_jumps(seeds):
+    """Four pairs of jumps, 30 uses apart. A pair is caught if two breaks follow within 100 uses."""
+    firsts, rows = np.array([400, 800, 1200, 1600]), {}
+    for noise in 0.05, 0.15, 0.3:
+        pairs = {"duration": 2000, "sources.s": {"noise": noise, "jump_at": [*firsts, *firsts + 30]}}
+        found = [times(run, "break") for run in runs(ONE, pairs, seeds)]
+        counts = np.array([own.searchsorted(firsts + 100) - own.searchsorted(firsts) for own in found])
+        extra = sum(map(len, found)) - counts.clip(max=2).sum()
+        rows[noise] = {"both caught": np.mean(counts >= 2), "further breaks a run": extra / seeds}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("noise")
 
 
@@ -154,7 +166,7 @@ def ablation(seeds):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (breaks, utilisation, widening, ablation)}
+    parts = {part.__name__: part for part in (breaks, second_jumps, utilisation, widening, ablation)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts)
     parser.add_argument("--seeds", type=int, default=20)
