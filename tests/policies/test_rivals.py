@@ -142,6 +142,14 @@ def test_online_pays_for_one_pass_over_each_batch():
     assert result.summary["weighted_error"] < 0.25
 
 
+def test_online_learns_all_the_truths_of_one_instant():
+    x = np.random.default_rng(0).normal(size=120)
+    more = {"policy": {"kind": "online", "momentum": 0}, "entity.speed": np.inf, "sources.s.time": "t"}
+    jobs = simulate(replay({"t": np.arange(120) // 3, "x": x, "y": 2 * x}, more)).jobs
+    dendrites, slots = 2 * 8 + 9, 2
+    assert jobs.work.tolist() == [3 * (3 * dendrites + slots) + 2 * dendrites] * 40
+
+
 def test_online_keeps_no_network_that_is_not_finite():
     result = run("online", rate=1e4)
     assert "failed" in set(result.jobs.outcome)

@@ -57,6 +57,8 @@ class Online(Rival):
     def on_start(self) -> None:
         super().on_start()
         self._arrived = dict.fromkeys(self.entity.processes, 0)
+        self._asked: dict[str, tuple[float, int]] = {}
+        """The time of each process's last request, and its records."""
         self._tasks: dict[int, Task] = {}
         self._broken: set[str] = set()
 
@@ -75,6 +77,10 @@ class Online(Rival):
             return ()
         self._arrived[name] = 0
         size = min(arrived, self.news(process), self.settings.records or arrived)
+        now, (asked, earlier) = self.entity.now, self._asked.get(name, (-1.0, 0))
+        if asked == now and process.waiting:  # no learner could have started between truths of one instant
+            size += earlier
+        self._asked[name] = now, size
         return self.retrain(process, self._tasks.get(size) or self._step(size))
 
     def _step(self, size: int) -> Task:
