@@ -76,10 +76,10 @@ def run(
 
 def _fork_time(scenario: "Scenario", at: str, changes: dict[str, Any]) -> float:
     """It also refuses, before anything is simulated, changes that a fork cannot take."""
-    from learnsim_analysis.text.wording import NO_UNIT, Times
+    from learnsim_analysis.text.wording import times_of
 
     scenario.midway(changes)
-    times = Times(scenario.duration, scenario.named_time_unit or NO_UNIT, scenario.origin)
+    times = times_of(scenario)
     if not 0 <= (time := times.read(at)) < scenario.duration:
         raise InputError(f"--at {at}: a fork must start within the run. {times.extent}")
     return time

@@ -12,7 +12,7 @@ from learnsim.scenario.spec import ProcessSpec
 from learnsim.world.cursor import drawing_on_tables
 from learnsim.world.specs import GoalSpec
 from learnsim_analysis.text.layout import prose, spaced, table
-from learnsim_analysis.text.wording import NO_UNIT, Times, listed, number
+from learnsim_analysis.text.wording import listed, number, times_of
 
 Spec = TypeVar("Spec", GoalSpec, ProcessSpec)
 
@@ -24,7 +24,7 @@ def check(scenario: Scenario) -> RenderableType:
     goals, processes = _families(scenario.goals), _families(scenario.processes)
     scored = {name: sum(map(outlook.scored_uses, own)) for name, own in goals.items()}
     models = [own[0].learning.model for own in processes.values()]
-    times = Times(scenario.duration, scenario.named_time_unit or NO_UNIT, scenario.origin)
+    times = times_of(scenario)
     defaults = list(_defaults(scenario))
     parts: list[RenderableType] = [
         prose(scenario.name, f" is valid. {' '.join(scenario.description.split())}"),

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import ceil, isfinite, isnan, log10
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from learnsim.errors import InputError
 from learnsim.world.recorded import SECONDS
+
+if TYPE_CHECKING:
+    from learnsim.scenario.scenario import Scenario
 
 Moment = float | str | datetime
 
@@ -148,3 +151,7 @@ class Times:
     @property
     def extent(self) -> str:
         return f"The run goes from {self.moment(0)} to {self.moment(self.duration)}."
+
+
+def times_of(scenario: "Scenario") -> Times:
+    return Times(scenario.duration, scenario.named_time_unit or NO_UNIT, scenario.origin)

@@ -18,8 +18,7 @@ from learnsim_analysis.planning.advice.log import Member, read_log
 from learnsim_analysis.planning.advice.playback import LoggedModel, LoggedRetrainings
 from learnsim_analysis.planning.rows import on_rows, require_rows
 from learnsim_analysis.planning.search.candidates import KINDS, today_of
-from learnsim_analysis.planning.search.split import times_of
-from learnsim_analysis.text.wording import Moment
+from learnsim_analysis.text.wording import Moment, times_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -16,8 +16,7 @@ from learnsim.scheduling.job import Job
 from learnsim_analysis.planning.advice.advising import require_loggable
 from learnsim_analysis.planning.advice.log import RETRAINING, TIME, answer_columns, data_columns
 from learnsim_analysis.planning.rows import axis_of
-from learnsim_analysis.planning.search.split import times_of
-from learnsim_analysis.text.wording import Moment
+from learnsim_analysis.text.wording import Moment, times_of
 
 
 def simulated_log(plan: Scenario | str | Path, until: Moment | None = None) -> pd.DataFrame:

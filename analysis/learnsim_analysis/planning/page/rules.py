@@ -5,8 +5,7 @@ from learnsim.policies.refit_gains import AGEING
 from learnsim.scenario.document.overrides import Document
 from learnsim.scenario.scenario import Scenario
 from learnsim.world.recorded import SECONDS
-from learnsim_analysis.planning.search.split import times_of
-from learnsim_analysis.text.wording import counted, listed, number
+from learnsim_analysis.text.wording import counted, listed, number, times_of
 
 
 def length(scenario: Scenario, time: float) -> str:

@@ -7,10 +7,9 @@ from learnsim.world.recorded import SECONDS
 from learnsim_analysis.planning.page import rules
 from learnsim_analysis.planning.search.aims import Budget, Within
 from learnsim_analysis.planning.search.confirming import Confirmation
-from learnsim_analysis.planning.search.split import times_of
 from learnsim_analysis.planning.search.trials import Trial
 from learnsim_analysis.text.lengths import MONTH
-from learnsim_analysis.text.wording import counted, number
+from learnsim_analysis.text.wording import counted, number, times_of
 
 TRY = " Try it beside what you have before you switch."
 

@@ -10,16 +10,12 @@ from learnsim.scenario.spec import ParsedTable
 from learnsim.world.recorded import RowTimes
 from learnsim.world.replay import Replay
 from learnsim_analysis.planning.rows import axis_of, on_rows
-from learnsim_analysis.text.wording import NO_UNIT, Moment, Times
+from learnsim_analysis.text.wording import Moment, times_of
 
 SEARCHED = 2 / 3
 """Of the scored rows."""
 SETTLING = 1 / 4
 """Of the earlier part. The search does not score it, for a fleet's first weeks are unlike its later ones."""
-
-
-def times_of(scenario: Scenario) -> Times:
-    return Times(scenario.duration, scenario.named_time_unit or NO_UNIT, scenario.origin)
 
 
 def split_time(scenario: Scenario, given: Moment | None) -> float:
